@@ -1,0 +1,257 @@
+#include "base/files.h"
+
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { READ_STEP = 1 << 16, PARTS_AT_ONCE = 64 };
+
+const char *path_join(struct arena *mem, const char *folder, const char *name)
+{
+    if (name[0] == '/' || !folder || !*folder || strcmp(folder, ".") == 0)
+        return arena_text(mem, span_of(name));
+    return arena_printf(mem, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+const char *path_folder(struct arena *mem, const char *path)
+{
+    size_t len = strlen(path);
+    while (len > 1 && path[len - 1] == '/')
+        len--;
+    const char *slash = memrchr(path, '/', len);
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : arena_text(mem, (struct span){ path, (size_t)(slash - path) });
+}
+
+bool path_is_plain_name(const char *name)
+{
+    for (const char *p = name; *p; p++)
+        if (*p == '/' || *p == '\\' || (unsigned char)*p < ' ' || *p == 0x7f)
+            return false;
+    return name[0] && name[0] != '.' && name[0] != '-' && strlen(name) <= NAME_MAX;
+}
+
+bool path_exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool fd_read(int fd, void *into, size_t size, size_t *got, const char *path, struct error *err)
+{
+    for (*got = 0; *got < size;) {
+        ssize_t n = read(fd, (char *)into + *got, size - *got);
+        if (n == 0)
+            break;
+        if (n < 0 && errno != EINTR)
+            return error_errno(err, "read", path);
+        *got += n < 0 ? 0 : (size_t)n;
+    }
+    return true;
+}
+
+static bool write_parts(int fd, const struct span *parts, size_t count, const char *path, struct error *err)
+{
+    size_t done = 0; /* of parts[0] */
+    while (count) {
+        struct iovec pieces[PARTS_AT_ONCE];
+        size_t n = MIN(count, PARTS_AT_ONCE);
+        for (size_t i = 0; i < n; i++)
+            pieces[i] = (struct iovec){ (void *)parts[i].data, parts[i].len };
+        if (done)
+            pieces[0] = (struct iovec){ (void *)(parts[0].data + done), parts[0].len - done };
+        ssize_t written = writev(fd, pieces, (int)n);
+        if (written < 0 && errno != EINTR)
+            return error_errno(err, "write", path);
+        for (done += written < 0 ? 0 : (size_t)written; count && done >= parts->len; parts++, count--)
+            done -= parts->len;
+    }
+    return true;
+}
+
+bool fd_write(int fd, struct span bytes, const char *path, struct error *err)
+{
+    return write_parts(fd, &bytes, 1, path, err);
+}
+
+/* Network file systems may report a failed write only here. */
+static bool close_written(int fd, bool ok, const char *path, struct error *err)
+{
+    return close(fd) == 0 || !ok ? ok : error_errno(err, "write", path);
+}
+
+static bool read_all(int fd, const char *path, size_t most, struct buffer *out, struct error *err)
+{
+    for (size_t total = 0, got = READ_STEP; got == READ_STEP;) {
+        if (!fd_read(fd, buffer_room(out, READ_STEP), READ_STEP, &got, path, err))
+            return false;
+        out->len += got;
+        if ((total += got) > most)
+            return error_usage(err, ((struct place){ path, 0 }), "check that this is the right file",
+                               "larger than the limit of %zu bytes", most);
+    }
+    return true;
+}
+
+bool file_read(const char *path, size_t most, struct buffer *out, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = fd < 0 ? error_errno(err, "open", path) : read_all(fd, path, most, out, err);
+    if (!ok && (errno == ENOENT || errno == ENOTDIR || errno == EISDIR))
+        err->blame = BLAME_USAGE;
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
+bool file_write(const char *path, mode_t mode, struct span bytes, struct error *err)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+    if (fd < 0)
+        return error_errno(err, "create", path);
+    return close_written(fd, !bytes.len || fd_write(fd, bytes, path, err), path, err);
+}
+
+bool file_append(const char *path, const struct span *parts, size_t count, struct error *err)
+{
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "open", path);
+    off_t start = lseek(fd, 0, SEEK_END);
+    bool ok = write_parts(fd, parts, count, path, err);
+    /* Whole megabytes only, so that no page is written twice. file_flush reports any failure. */
+    off_t whole = ~(off_t)((1 << 20) - 1), from = start & whole, to = lseek(fd, 0, SEEK_CUR) & whole;
+    if (ok && to > from)
+        sync_file_range(fd, from, to - from, SYNC_FILE_RANGE_WRITE);
+    return close_written(fd, ok, path, err);
+}
+
+bool file_flush(const char *path, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "open", path);
+    bool ok = fsync(fd) == 0 || error_errno(err, "flush", path);
+    close(fd);
+    return ok;
+}
+
+static bool flush_folder_of(const char *path, struct error *err)
+{
+    struct arena mem = { 0 };
+    bool ok = file_flush(path_folder(&mem, path), err);
+    arena_free(&mem);
+    return ok;
+}
+
+bool file_rename(const char *from, const char *to, struct error *err)
+{
+    return rename(from, to) == 0 ? flush_folder_of(to, err) : error_errno(err, "rename", from);
+}
+
+bool file_replace(const char *path, mode_t mode, struct span bytes, struct error *err)
+{
+    struct arena mem = { 0 };
+    const char *draft = arena_printf(&mem, "%s.%ld.tmp", path, (long)getpid());
+    bool ok = file_write(draft, mode, bytes, err) && file_flush(draft, err) && file_rename(draft, path, err);
+    if (!ok)
+        unlink(draft);
+    arena_free(&mem);
+    return ok;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_make(const char *path, mode_t mode, struct error *err)
+{
+    if (is_folder(path))
+        return true;
+    struct arena mem = { 0 };
+    const char *above = path_folder(&mem, path);
+    bool ok = strcmp(above, path) == 0 || folder_make(above, FOLDER_SHARED, err);
+    if (ok && mkdir(path, mode) != 0 && !(errno == EEXIST && is_folder(path)))
+        ok = error_errno(err, "make the folder", path);
+    ok = ok && file_flush(above, err);
+    arena_free(&mem);
+    return ok;
+}
+
+static int is_real_entry(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+const char **folder_list(struct arena *mem, const char *path, struct error *err)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_real_entry, by_name);
+    if (count < 0 && errno != ENOENT) {
+        error_errno(err, "list", path);
+        return NULL;
+    }
+    const char **names = ARENA_NEW(mem, const char *, (size_t)MAX(count, 0) + 1);
+    for (int i = 0; i < count; i++) {
+        names[i] = arena_text(mem, span_of(entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+/* Visits what a folder holds, then the folder. */
+static bool walk(const char *path, bool (*visit)(const char *, struct error *), struct error *err)
+{
+    struct stat status;
+    struct arena mem = { 0 };
+    bool ok = true;
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        const char **names = folder_list(&mem, path, err);
+        for (ok = names != NULL; ok && *names; names++)
+            ok = walk(path_join(&mem, path, *names), visit, err);
+    }
+    arena_free(&mem);
+    return ok && visit(path, err);
+}
+
+static bool start_writeback(const char *path, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "open", path);
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    close(fd);
+    return true;
+}
+
+bool folder_flush_all(const char *path, struct error *err)
+{
+    /* With all writes under way first, many small files share a few journal commits. */
+    return walk(path, start_writeback, err) && walk(path, file_flush, err);
+}
+
+static bool remove_one(const char *path, struct error *err)
+{
+    return remove(path) == 0 || errno == ENOENT || error_errno(err, "remove", path);
+}
+
+bool path_remove(const char *path, struct error *err)
+{
+    return walk(path, remove_one, err);
+}

@@ -1,0 +1,35 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+
+static const char *const group_headings[] = {
+    [GROUP_PREPARE] = "Prepare a job",
+    [GROUP_WRITE] = "Write and inspect generations",
+    [GROUP_LOAD] = "Hand them to the target",
+    [GROUP_STATE] = "Look after keys and baselines",
+};
+
+void help_print_overview(void)
+{
+    puts("loadsmith writes loader files for data migrations, keeps their keys, and sends only changes on a rerun.\n\n"
+         "Usage: loadsmith COMMAND [ARGUMENTS] [OPTIONS]");
+    for (size_t group = 0; group < COUNT_OF(group_headings); group++) {
+        printf("\n%s:\n", group_headings[group]);
+        for (const struct command *const *c = commands; *c; c++)
+            if ((*c)->group == group)
+                printf("  %-10s %s\n", (*c)->name, (*c)->summary);
+    }
+    puts("\n`loadsmith COMMAND --help` lists a command's options, and `loadsmith --version` the version.\n"
+         "Exit status: 0 done; 1 the data is at fault; 2 the command line, job or layout is; 3 the system is.");
+}
+
+void help_print_command(struct arena *mem, const struct command *command)
+{
+    printf("loadsmith %s: %s\n\nUsage: loadsmith %s %s\n", command->name, command->summary, command->name,
+           command->operands);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    puts("\nOptions:");
+    for (const struct option_spec *o = command_options(mem, command); o->name; o++)
+        printf("  --%-22s %s\n", arena_printf(mem, "%s %s", o->name, o->value ? o->value : ""), o->help);
+}

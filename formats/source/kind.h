@@ -1,0 +1,20 @@
+/* A kind of source is one table of operations, which source.c calls as source.h describes. */
+#pragma once
+
+#include "formats/source/source.h"
+
+struct source_kind {
+    const char *const *markers; /* a spec with any of these keys is of this kind; NULL for the default kind */
+    const char *const *keys;    /* all of its own options */
+    bool (*check)(const struct node *spec, struct error *err);
+    /* Returns self, or NULL on failure. `facts` and what it points to last until close. */
+    void *(*open)(const struct source_request *request, struct source_facts *facts, struct error *err);
+    enum pull (*cut)(void *self, size_t bytes, struct batch *b, struct error *err); /* `b` is reset */
+    bool (*split)(const void *self, struct batch *b, struct error *err);
+    void (*count)(void *self, const struct batch *b);             /* may be NULL */
+    bool (*finish)(void *self, uint64_t rows, struct error *err); /* may be NULL */
+    uint64_t (*position)(const void *self);
+    void (*close)(void *self);
+};
+
+extern const struct source_kind delimited_source, record_source, odbc_source;

@@ -1,0 +1,22 @@
+/* Numbers as COBOL and Db2 store them, to and from the canonical spelling. */
+#pragma once
+
+#include "formats/value/number.h"
+
+enum number_storage { STORED_ZONED, STORED_PACKED, STORED_BINARY };
+enum number_sign { SIGN_NONE, SIGN_TRAILING, SIGN_LEADING, SIGN_TRAILING_SEPARATE, SIGN_LEADING_SEPARATE };
+
+struct stored_number {
+    enum number_storage storage;
+    enum number_sign sign; /* packed and binary numbers only tell SIGN_NONE from the rest */
+    unsigned width;        /* in bytes */
+    int scale;             /* digits after the implied point; below 0 for implied trailing zeros */
+    bool ascii;            /* zoned digits are ASCII, not EBCDIC */
+    bool little_endian;    /* of a binary number */
+};
+
+/* Reads `width` bytes. *len is 0 for a field that is NULL: blank, or low-values that are no valid number. */
+const struct flaw *stored_number_read(const struct stored_number *n, const char *bytes, char out[NUMBER_ROOM],
+                                      size_t *len);
+/* Writes `width` bytes from a canonical number of the same scale. Returns NULL, or why it does not fit. */
+const struct flaw *stored_number_write(const struct stored_number *n, struct span canonical, char *out);

@@ -1,0 +1,30 @@
+#include "base/machine.h"
+#include "tests/support/support.h"
+
+START_TEST(the_tightest_quota_above_a_group_counts)
+{
+    write_text("membership", "0::/a/b\n");
+    write_text("cg/a/b/cpu.max", "max 100000\n");
+    ck_assert_uint_eq(machine_cpu_quota("membership", "cg"), 0);
+    write_text("cg/cpu.max", "800000 100000\n");
+    write_text("cg/a/cpu.max", "250000 100000\n");
+    ck_assert_uint_eq(machine_cpu_quota("membership", "cg"), 3);
+}
+END_TEST
+
+START_TEST(version_1_quotas_count)
+{
+    write_text("membership", "5:cpuset:/other\n4:cpu,cpuacct:/job\n");
+    write_text("cg/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+    write_text("cg/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+    write_text("cg/cpu,cpuacct/job/cpu.cfs_quota_us", "50000\n");
+    write_text("cg/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+    ck_assert_uint_eq(machine_cpu_quota("membership", "cg"), 1);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, the_tightest_quota_above_a_group_counts);
+    tcase_add_test(tests, version_1_quotas_count);
+}
