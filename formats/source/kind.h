@@ -18,3 +18,10 @@ struct source_kind {
 };
 
 extern const struct source_kind delimited_source, record_source, odbc_source;
+
+/* For the kinds' own use: */
+#define ALLOW_EMPTY_REMEDY "check the extract; if it may be empty, set `allow_empty: true` under its source"
+bool source_allows_empty(const struct node *spec);
+/* Says that `file`, whose columns are `schema`, lacks a column, and names the nearest. Returns false. */
+bool source_lacks_column(const struct wanted_column *wanted, const struct schema *schema, const char *file,
+                         struct error *err);

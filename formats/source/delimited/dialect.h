@@ -1,0 +1,41 @@
+/* How a delimited file is spelled, and what the job says about it. */
+#pragma once
+
+#include "base/yaml.h"
+#include "formats/value/number.h"
+
+#define DIALECT_KEYS                                                                                                   \
+    "delimiter", "quote", "escape", "trim", "header", "names", "skip", "encoding", "decimal", "thousands", "nulls"
+
+enum { MOST_DELIMITER_BYTES = 8, MOST_ROW_BYTES = 16 << 20 };
+
+/* A row ends at LF, CRLF or CR. A quote opens a value only at the value's start, and is plain text elsewhere. */
+struct dialect {
+    struct span delimiter; /* no quote, escape or line end is part of it */
+    char quote, escape;    /* 0 for none */
+    bool trim;             /* spaces around a value are padding */
+    bool vector;           /* scan with AVX2 */
+};
+
+struct delimited_options {
+    struct dialect dialect; /* its delimiter is empty unless the job states one */
+    bool header;
+    unsigned skip;                               /* lines at the top of each file */
+    const struct node *names, *nulls, *encoding; /* each NULL unless stated */
+    struct notation notation;
+};
+
+/* The options point into `spec`. */
+bool delimited_options_read(const struct node *spec, struct delimited_options *out, struct error *err);
+
+/* Whether `text` can separate values under the dialect's quote and escape. */
+bool dialect_allows_delimiter(const struct dialect *d, struct span text);
+
+/* One field of a row, from one separator to the next. */
+struct field {
+    struct span text; /* without padding and enclosing quotes */
+    bool quoted;
+};
+struct field dialect_field(const struct dialect *d, struct span raw);
+/* Writes the field's value, which is no longer than its text, and returns its length. */
+size_t dialect_unescape(const struct dialect *d, struct field field, char *out);

@@ -1,0 +1,25 @@
+/* Single lines of a delimited file, taken apart at leisure: headers, footers and whatever else is no plain row. */
+#pragma once
+
+#include "formats/source/delimited/dialect.h"
+
+struct line {
+    struct span raw; /* without its line end */
+    size_t len;      /* with it; 0 if the text starts with no whole, unbroken row */
+    struct span *values;
+    size_t count;
+    size_t filled; /* values that are not blank */
+    size_t reach;  /* up to the last of those */
+    bool quoted;   /* any of them */
+};
+
+/* The first row of `text`, which has BUFFER_SLACK after it. Values live in `mem` and end in NUL; past MOST_COLUMNS + 1
+ * they are not kept or counted. */
+struct line line_read(struct arena *mem, const struct dialect *d, struct span text);
+
+/* Whether a row holds nothing but separators, spaces and, if it has several fields, empty quotes. */
+bool line_is_empty(const struct dialect *d, struct span raw);
+/* Whether it is the row count that a database's client prints, such as "(2 rows affected)". */
+bool line_is_footer(const struct dialect *d, struct span raw, uint64_t *rows);
+/* Whether its first value is `marker`. */
+bool line_has_marker(const struct dialect *d, struct span raw, struct span marker);

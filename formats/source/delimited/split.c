@@ -1,0 +1,346 @@
+#include "formats/source/delimited/split.h"
+
+#include "formats/source/delimited/lines.h"
+#include "formats/source/delimited/scan.h"
+
+#include <inttypes.h>
+
+enum { LEAST_WINDOW = 24 << 10, ROWS_IN_A_WINDOW = 16, MARK_LEN = 3 };
+
+static const struct flaw too_many_fields = {
+    "the row has more fields than the file has columns",
+    "put quotes around values that hold the delimiter; if the delimiter is another one, set `delimiter` under the "
+    "source",
+};
+static const struct flaw too_few_fields = {
+    "the row has fewer fields than the file has columns",
+    "put quotes around values that hold a line break, and remove notes and totals; a trailer record is declared under "
+    "`control`",
+};
+static const struct flaw nameless_value = {
+    "the row has a value in a column that has no name",
+    "name the column in the header, or put quotes around values that hold the delimiter",
+};
+static const struct flaw header_or_value = {
+    "the row is the same as the header",
+    "remove it if it is a repeated header, or put it in quotes if it is a value",
+};
+static const struct flaw null_or_text = {
+    "may be a NULL or the word itself in this kind of export",
+    "set `nulls: NULL` under the source if it is a NULL, or `nulls: []` if it is text",
+};
+
+/* Works through a batch a window at a time, so that the offsets stay in the nearest cache. Within a window, rows of the
+ * right width gather into a run, whose cells are then made column by column. */
+struct splitter {
+    const struct split_plan *plan;
+    const struct table *table;
+    const struct dialect *dialect;
+    struct batch *b;
+    uint32_t text_end;  /* of the source's own bytes */
+    struct cell **into; /* by field; NULL where nobody wants it */
+    bool blank[256];    /* bytes that an empty row may hold, or be followed by */
+    bool leads[256];    /* first bytes of trailers and footers */
+    struct separators found;
+    const uint32_t *odd; /* the first that no run has dealt with */
+    struct aside **last_aside;
+};
+
+/* Fields with no padding or escapes. `starts` and `ends` step through the run's rows; a field starts `gap` bytes after
+ * its entry in `starts`. */
+static inline void fill_column(struct cell *restrict out, size_t rows, const char *text, int quote,
+                               const uint32_t *starts, size_t start_step, uint32_t gap, const uint32_t *ends,
+                               size_t end_step)
+{
+#pragma GCC unroll 4
+    for (size_t row = 0; row < rows; row++, starts += start_step, ends += end_step) {
+        uint32_t start = *starts + gap, len = *ends - start, quoted = (uint8_t)text[start] == quote;
+        out[row] = (struct cell){ (start + quoted) & (0U - (len != 0)), len - 2 * quoted };
+    }
+}
+
+static bool is_null_marker(const struct node *nulls, struct span text)
+{
+    for (size_t i = 0; i < node_count(nulls); i++) {
+        const struct node *marker = node_item(nulls, i);
+        if (span_equal(text, (struct span){ marker->text, marker->len }))
+            return true;
+    }
+    return false;
+}
+
+/* Any field at all. A value is rewritten only if it differs from its text. */
+static struct cell exact_cell(const struct splitter *s, uint32_t start, uint32_t end)
+{
+    struct batch *b = s->b;
+    const struct dialect *d = s->dialect;
+    char *room = buffer_room(&b->text, end - start);
+    struct field field = dialect_field(d, (struct span){ b->text.data + start, end - start });
+    if (!field.quoted && (!field.text.len || (d->escape && is_null_marker(s->plan->nulls, field.text))))
+        return NULL_CELL;
+    size_t len = field.quoted || d->escape ? dialect_unescape(d, field, room) : field.text.len;
+    if (len < field.text.len)
+        return batch_commit(b, len);
+    return (struct cell){ (uint32_t)(field.text.data - b->text.data), (uint32_t)len };
+}
+
+static void mend_odd_cells(struct splitter *s, uint32_t first_row, uint32_t rows, const uint32_t *ends)
+{
+    size_t width = s->table->width;
+    uint32_t gap = (uint32_t)s->dialect->delimiter.len, run_end = ends[rows * width - 1];
+    while (*s->odd < s->b->origins[first_row].raw.at)
+        s->odd++;
+    for (uint32_t row = first_row; *s->odd <= run_end; row++, ends += width) {
+        for (size_t field = 0; *s->odd <= ends[width - 1]; field++) {
+            if (*s->odd > ends[field])
+                continue;
+            if (s->into[field])
+                s->into[field][row] =
+                    exact_cell(s, field ? ends[field - 1] + gap : s->b->origins[row].raw.at, ends[field]);
+            while (*s->odd <= ends[field])
+                s->odd++;
+        }
+    }
+}
+
+/* Makes the cells of the batch's rows from `first_row` on. `ends` are their fields' ends. */
+static void fill_run(struct splitter *s, uint32_t first_row, const uint32_t *ends)
+{
+    struct batch *b = s->b;
+    uint32_t rows = b->rows - first_row, gap = (uint32_t)s->dialect->delimiter.len;
+    size_t width = s->table->width;
+    int quote = s->dialect->quote ? s->dialect->quote : -1;
+    if (!rows)
+        return;
+    if (s->into[0])
+        fill_column(s->into[0] + first_row, rows, b->text.data, quote, &b->origins[first_row].raw.at,
+                    sizeof(struct origin) / sizeof(uint32_t), 0, ends, width);
+    for (size_t field = 1; field < width; field++)
+        if (s->into[field])
+            fill_column(s->into[field] + first_row, rows, b->text.data, quote, ends + field - 1, width, gap,
+                        ends + field, width);
+    mend_odd_cells(s, first_row, rows, ends);
+}
+
+static void add_aside(struct splitter *s, struct aside aside, struct origin origin)
+{
+    struct aside *added = ARENA_NEW(&s->b->mem, struct aside, 1);
+    *added = aside;
+    added->rows_before = s->b->rows;
+    added->line = s->b->first_line + origin.line;
+    added->raw = origin.raw;
+    *s->last_aside = added;
+    s->last_aside = &added->next;
+}
+
+/* Files that were joined end to end may each bring their byte-order mark. */
+static bool repeats_header(const struct table *t, struct span raw)
+{
+    if (raw.len > MARK_LEN && memcmp(raw.data, "\xef\xbb\xbf", MARK_LEN) == 0)
+        raw = (struct span){ raw.data + MARK_LEN, raw.len - MARK_LEN };
+    return t->header.len && span_equal(raw, t->header);
+}
+
+/* Passes over a line that is no row, and tells whether it did. */
+static bool pass_over(struct splitter *s, struct origin origin)
+{
+    const struct table *t = s->table;
+    struct span raw = batch_span(s->b, origin.raw);
+    uint64_t declared;
+    if (line_is_empty(s->dialect, raw) || (t->underline.len && span_equal(raw, t->underline)))
+        s->b->empty_rows++;
+    else if (s->plan->trailer.len && line_has_marker(s->dialect, raw, s->plan->trailer))
+        add_aside(s, (struct aside){ .kind = ASIDE_TRAILER }, origin);
+    else if ((t->names.count > 1 || t->underline.len) && repeats_header(t, raw))
+        s->b->empty_rows++, add_aside(s, (struct aside){ .kind = ASIDE_HEADER }, origin);
+    else if (line_is_footer(s->dialect, raw, &declared))
+        add_aside(s, (struct aside){ .kind = ASIDE_FOOTER, .declared = declared }, origin);
+    else
+        return false;
+    return true;
+}
+
+/* Adds a row whose cells cannot be trusted. `fields` is 0 if it has the right number. */
+static void add_bad_row(struct splitter *s, struct origin origin, const struct flaw *flaw, size_t fields)
+{
+    struct batch *b = s->b;
+    uint32_t row = b->rows++;
+    b->origins[row] = origin;
+    b->flags[row] = ROW_KEYLESS;
+    for (size_t field = 0; field < s->table->width; field++)
+        if (s->into[field])
+            s->into[field][row] = NULL_CELL;
+    if (fields)
+        batch_reject(b, row, NULL, (struct span){ 0 }, flaw, "%zu for %zu", fields, s->table->width);
+    else
+        batch_reject(b, row, NULL, (struct span){ 0 }, flaw, NULL);
+}
+
+static bool has_nameless_value(const struct splitter *s, const uint32_t *ends)
+{
+    const struct table *t = s->table;
+    if (!t->nameless_are_empty)
+        return false;
+    uint32_t start = ends[t->names.count - 1];
+    return !line_is_empty(s->dialect, (struct span){ s->b->text.data + start, ends[t->width - 1] - start });
+}
+
+/* Looks closely at a line that may be no plain row. Tells whether it dealt with it, after ending the run before it. */
+static bool take_irregular(struct splitter *s, struct origin origin, const uint32_t *ends, size_t fields,
+                           uint32_t run_row, const uint32_t *run_ends)
+{
+    const struct table *t = s->table;
+    const struct flaw *flaw = NULL;
+    if (pass_over(s, origin)) {
+        fill_run(s, run_row, run_ends);
+        return true;
+    }
+    if (fields != t->width)
+        flaw = fields > t->width ? &too_many_fields : &too_few_fields;
+    else if (has_nameless_value(s, ends))
+        flaw = &nameless_value;
+    else if (repeats_header(t, batch_span(s->b, origin.raw)))
+        flaw = &header_or_value;
+    else
+        return false;
+    fill_run(s, run_row, run_ends);
+    add_bad_row(s, origin, flaw, fields == t->width ? 0 : fields);
+    return true;
+}
+
+/* A quick test that lets few plain rows through. */
+static inline bool may_be_irregular(const struct splitter *s, const char *raw, size_t len)
+{
+    const struct table *t = s->table;
+    uint8_t first = (uint8_t)raw[0];
+    return (s->blank[first] & (s->blank[(uint8_t)raw[1]] | !len) & s->blank[(uint8_t)raw[(ptrdiff_t)len - 1]]) |
+           s->leads[first] | (len == t->header.len && first == (uint8_t)t->header.data[0]) | t->nameless_are_empty;
+}
+
+/* Splits the whole rows that the window holds, and moves `next` past them. */
+static void split_window(struct splitter *s, struct origin *next)
+{
+    struct batch *b = s->b;
+    const uint32_t *ends = s->found.fields, *last = ends + s->found.field_count, *run_ends = ends, *odd = s->found.odd;
+    uint32_t run_row = b->rows, start = next->raw.at, line = next->line;
+    size_t width = s->table->width;
+    s->odd = odd;
+    for (size_t i = 0; i < s->found.row_count; i++) {
+        uint32_t end = s->found.rows[i];
+        struct origin origin = { line++, { start, end - start } };
+        const char *text = b->text.data;
+        for (; *odd <= end; odd++)
+            line += *odd < end && (text[*odd] == '\n' || text[*odd] == '\r');
+        size_t fields = width;
+        if ((size_t)(last - ends) < width || ends[width - 1] != end)
+            for (fields = 1; ends[fields - 1] != end;)
+                fields++;
+        bool irregular = fields != width || may_be_irregular(s, text + start, end - start);
+        start = end + line_end_len(text + end);
+        if (irregular && take_irregular(s, origin, ends, fields, run_row, run_ends)) {
+            run_row = b->rows;
+            run_ends = ends + fields;
+        } else {
+            b->origins[b->rows++] = origin;
+        }
+        ends += fields;
+    }
+    fill_run(s, run_row, run_ends);
+    *next = (struct origin){ line, { start, 0 } };
+}
+
+/* A quoted or rewritten value is never a marker. */
+static bool is_bare(const struct splitter *s, struct cell c)
+{
+    return c.at < s->text_end && !(s->dialect->quote && s->b->text.data[c.at - 1] == s->dialect->quote);
+}
+
+static void apply_null_marker(const struct splitter *s, struct span marker, struct cell *cells, const char *doubtful_in)
+{
+    struct batch *b = s->b;
+    for (uint32_t row = 0; marker.len && row < b->rows; row++) {
+        struct cell c = cells[row];
+        if (((c.len == marker.len) & (b->text.data[c.at] == marker.data[0])) && span_equal(batch_span(b, c), marker) &&
+            is_bare(s, c)) {
+            cells[row] = NULL_CELL;
+            if (doubtful_in)
+                batch_reject(b, row, doubtful_in, marker, &null_or_text, NULL);
+        }
+    }
+}
+
+static void apply_nulls(const struct splitter *s)
+{
+    const struct node *nulls = s->plan->nulls;
+    for (size_t field = 0; field < s->table->names.count; field++) {
+        for (size_t i = 0; s->into[field] && i < node_count(nulls); i++)
+            apply_null_marker(s, (struct span){ node_item(nulls, i)->text, node_item(nulls, i)->len }, s->into[field],
+                              NULL);
+        /* sqlcmd, which underlines its header, prints a NULL and the word NULL alike. */
+        if (s->into[field] && !nulls && s->table->underline.len)
+            apply_null_marker(s, span_of("NULL"), s->into[field], s->table->names.columns[field].name);
+    }
+}
+
+static void mark_bytes(bool set[256], struct span bytes)
+{
+    for (size_t i = 0; i < bytes.len; i++)
+        set[(uint8_t)bytes.data[i]] = true;
+}
+
+static void note_telling_bytes(struct splitter *s)
+{
+    const struct table *t = s->table;
+    struct span quote = { &s->dialect->quote, 1 };
+    mark_bytes(s->blank, span_of(" \t\r\n\x1a"));
+    mark_bytes(s->blank, s->dialect->delimiter);
+    mark_bytes(s->blank, quote);
+    s->blank[0] = true; /* what comes before the first row */
+    mark_bytes(s->leads, span_of(t->underline.len ? "(\xef-" : "(\xef"));
+    if (t->width == 1)
+        mark_bytes(s->leads, span_of(" 0123456789"));
+    if (s->plan->trailer.len) {
+        mark_bytes(s->leads, (struct span){ s->plan->trailer.data, 1 });
+        mark_bytes(s->leads, span_of(" "));
+        mark_bytes(s->leads, quote);
+    }
+}
+
+static void allocate_cells(struct splitter *s, size_t most_rows)
+{
+    struct batch *b = s->b;
+    batch_shape(b, s->plan->columns, most_rows);
+    s->into = ARENA_NEW(&b->mem, struct cell *, s->table->width);
+    for (size_t column = 0; column < s->plan->columns; column++) {
+        int field = s->table->fields[column];
+        if (field == FIELD_ABSENT)
+            b->columns[column] = ARENA_NEW(&b->mem, struct cell, most_rows + 1);
+        else if (field != FIELD_UNWANTED)
+            b->columns[column] = s->into[field] = batch_cells(b, most_rows);
+    }
+}
+
+struct aside *split_rows(const struct split_plan *plan, size_t most_rows, struct batch *b)
+{
+    struct aside *asides = NULL;
+    struct splitter s = { .plan = plan,
+                          .table = plan->table,
+                          .dialect = &plan->table->dialect,
+                          .b = b,
+                          .text_end = (uint32_t)b->text.len,
+                          .last_aside = &asides };
+    allocate_cells(&s, most_rows);
+    note_telling_bytes(&s);
+    batch_add(b, (struct span){ "", 1 }); /* so that a last CR is not taken for half a CRLF */
+    size_t window = MAX(LEAST_WINDOW, ROWS_IN_A_WINDOW * (s.text_end / (most_rows + 1)));
+    for (struct origin next = { .raw.at = BATCH_TEXT_START }; next.raw.at < s.text_end;) {
+        scan_separators(s.dialect, b->text.data, next.raw.at, MIN(next.raw.at + window, s.text_end), &s.found);
+        if (s.found.row_count)
+            split_window(&s, &next);
+        else
+            window *= 2;
+    }
+    apply_nulls(&s);
+    separators_free(&s.found);
+    return asides;
+}

@@ -1,0 +1,155 @@
+#include "formats/source/source.h"
+
+#include "formats/source/kind.h"
+
+enum { SMALL_TABLE_BATCH = 256 << 10 };
+
+/* The first whose marker a spec has. The default kind comes last. */
+static const struct source_kind *const kinds[] = { &delimited_source };
+
+struct source {
+    const struct source_kind *kind;
+    void *self;
+    struct source_facts facts;
+    bool allow_empty;
+    uint64_t rows;
+};
+
+static const struct source_kind *kind_of(const struct node *spec)
+{
+    for (size_t i = 0; i + 1 < COUNT_OF(kinds); i++)
+        for (const char *const *marker = kinds[i]->markers; *marker; marker++)
+            if (node_get(spec, *marker))
+                return kinds[i];
+    return kinds[COUNT_OF(kinds) - 1];
+}
+
+static bool check_keys(const struct source_kind *kind, const struct node *spec, struct error *err)
+{
+    LIST(const char *) keys = { 0 };
+    for (const char *const *key = kind->keys; *key; key++)
+        LIST_ADD(keys, *key);
+    LIST_ADD(keys, "allow_empty");
+    /* A slip in another kind's marker lands here, and should be told its right spelling. */
+    for (size_t i = 0; !kind->markers && kinds[i] != kind; i++)
+        LIST_ADD(keys, kinds[i]->markers[0]);
+    LIST_ADD(keys, NULL);
+    bool ok = node_check_keys(spec, keys.items, "this source", err);
+    free(keys.items);
+    return ok;
+}
+
+bool source_allows_empty(const struct node *spec)
+{
+    bool allowed = false;
+    struct error checked_before;
+    return node_flag(node_get(spec, "allow_empty"), &allowed, &checked_before) && allowed;
+}
+
+bool source_check(const struct node *spec, struct error *err)
+{
+    const struct source_kind *kind = kind_of(spec);
+    bool allow_empty;
+    return (spec->kind != NODE_MAP || check_keys(kind, spec, err)) &&
+           node_flag(node_get(spec, "allow_empty"), &allow_empty, err) && kind->check(spec, err);
+}
+
+bool source_lacks_column(const struct wanted_column *wanted, const struct schema *schema, const char *file,
+                         struct error *err)
+{
+    error_usage(err, wanted->at, NULL, "%s has no column `%s`", file, wanted->name);
+    return schema_suggest(schema, wanted->name, err);
+}
+
+static bool has_wanted(const struct source *s, const struct source_request *request, struct error *err)
+{
+    for (size_t i = 0; i < request->wanted_count; i++) {
+        const struct wanted_column *wanted = &request->wanted[i];
+        if (!wanted->optional && schema_find(&s->facts.schema, wanted->name) < 0)
+            return source_lacks_column(wanted, &s->facts.schema, s->facts.name, err);
+    }
+    return true;
+}
+
+struct source *source_open(const struct source_request *request, struct error *err)
+{
+    if (!source_check(request->spec, err))
+        return NULL;
+    struct source *s = memory_zeroed(1, sizeof *s);
+    s->kind = kind_of(request->spec);
+    s->allow_empty = source_allows_empty(request->spec);
+    s->facts.notation = PLAIN_NOTATION;
+    s->self = s->kind->open(request, &s->facts, err);
+    if (s->self && has_wanted(s, request, err))
+        return s;
+    source_close(s);
+    return NULL;
+}
+
+const struct source_facts *source_facts(const struct source *s)
+{
+    return &s->facts;
+}
+
+enum pull source_cut(struct source *s, size_t bytes, struct batch *b, struct error *err)
+{
+    batch_reset(b);
+    return s->kind->cut(s->self, MAX(bytes, 1), b, err);
+}
+
+bool source_split(const struct source *s, struct batch *b, struct error *err)
+{
+    return s->kind->split(s->self, b, err);
+}
+
+void source_count(struct source *s, const struct batch *b)
+{
+    s->rows += b->rows;
+    if (s->kind->count)
+        s->kind->count(s->self, b);
+}
+
+bool source_finish(struct source *s, struct error *err)
+{
+    if (s->kind->finish && !s->kind->finish(s->self, s->rows, err))
+        return false;
+    if (!s->rows && !s->allow_empty)
+        return error_data(err, ((struct place){ s->facts.name, 0 }), ALLOW_EMPTY_REMEDY, "the source has no rows");
+    return true;
+}
+
+uint64_t source_position(const struct source *s)
+{
+    return s->kind->position(s->self);
+}
+
+void source_close(struct source *s)
+{
+    if (s && s->self)
+        s->kind->close(s->self);
+    free(s);
+}
+
+const struct node *source_spec_of_path(struct arena *mem, const char *path)
+{
+    struct node *nodes = ARENA_NEW(mem, struct node, 3);
+    nodes[0] = (struct node){ .kind = NODE_MAP, .text = "", .items = nodes + 1, .count = 2 };
+    nodes[1] = (struct node){ .key = "path", .text = arena_text(mem, span_of(path)), .len = strlen(path) };
+    nodes[2] = (struct node){ .key = "allow_empty", .text = "true", .len = strlen("true") };
+    return nodes;
+}
+
+enum pull source_next(struct source *s, struct batch *b, struct error *err)
+{
+    enum pull pull = source_cut(s, SMALL_TABLE_BATCH, b, err);
+    if (pull == PULL_END)
+        return source_finish(s, err) ? PULL_END : PULL_FAILED;
+    if (pull == PULL_FAILED || !source_split(s, b, err))
+        return PULL_FAILED;
+    source_count(s, b);
+    if (!b->rejects.count)
+        return PULL_ROWS;
+    batch_sort_rejects(b);
+    batch_reject_error(b, &b->rejects.items[0], NULL, err);
+    return PULL_FAILED;
+}
