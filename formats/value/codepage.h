@@ -12,6 +12,11 @@ const struct codepage *codepage_open(struct arena *mem, const char *name, struct
 
 bool codepage_is_ebcdic(const struct codepage *page);
 
+/* Translates byte for byte, giving NOT_ASCII for any character outside ASCII. BUFFER_SLACK more bytes may be read
+ * and written. */
+enum { NOT_ASCII = 0x80 };
+void codepage_to_ascii(const struct codepage *page, struct span bytes, char *out);
+
 /* Encodes valid UTF-8 into `out`, which needs utf8.len + BUFFER_SLACK bytes; as many may be read. On meeting a
  * character that the page lacks, returns false with its offset in *len. */
 bool codepage_encode(const struct codepage *page, struct span utf8, char *out, size_t *len);

@@ -24,5 +24,5 @@ void date_read_column(struct batch *b, const struct cell *in, struct cell *out, 
 
 /* A writer's results all have this many bytes, of ASCII. date_read reads them back with the same writer. */
 size_t date_width(const struct date_format *f);
-/* Returns NULL, or why the format cannot hold the value without a loss. */
+/* Returns NULL, or why the format cannot hold the value without a loss. `out` is filled either way. */
 const struct flaw *date_write(const struct date_format *f, const char *canonical, char out[DATE_ROOM]);

@@ -3,6 +3,8 @@
 
 #include "formats/value/number.h"
 
+enum { MOST_BINARY_BYTES = 16 };
+
 enum number_storage { STORED_ZONED, STORED_PACKED, STORED_BINARY };
 enum number_sign { SIGN_NONE, SIGN_TRAILING, SIGN_LEADING, SIGN_TRAILING_SEPARATE, SIGN_LEADING_SEPARATE };
 
@@ -13,6 +15,7 @@ struct stored_number {
     int scale;             /* digits after the implied point; below 0 for implied trailing zeros */
     bool ascii;            /* zoned digits are ASCII, not EBCDIC */
     bool little_endian;    /* of a binary number */
+    unsigned digits;       /* the most that a packed number has, or 0 for all that fit */
 };
 
 /* Reads `width` bytes. *len is 0 for a field that is NULL: blank, or low-values that are no valid number. */

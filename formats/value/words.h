@@ -1,0 +1,72 @@
+/* Several bytes at a time. In a word, the first byte is the lowest on any machine. */
+#pragma once
+
+#include "base/machine.h"
+#include "base/span.h"
+
+#include <endian.h>
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static inline uint64_t word_at(const char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
+}
+
+static inline uint64_t half_word_at(const char *bytes)
+{
+    uint32_t half;
+    memcpy(&half, bytes, sizeof half);
+    return le32toh(half);
+}
+
+static inline bool is_digit(char c)
+{
+    return (unsigned char)(c - '0') <= 9;
+}
+
+#ifdef TARGET_AVX2
+#include <immintrin.h>
+
+enum { VECTOR = 32 };
+
+TARGET_AVX2 static inline __m256i vector_at(const void *bytes)
+{
+    return _mm256_loadu_si256(bytes);
+}
+
+TARGET_AVX2 static inline void vector_put(void *out, __m256i v)
+{
+    _mm256_storeu_si256(out, v);
+}
+
+/* The same 16 bytes in both halves, which is how a shuffle needs its table. */
+TARGET_AVX2 static inline __m256i vector_table(const void *bytes)
+{
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128(bytes));
+}
+
+/* Each of these gives one bit a byte. */
+TARGET_AVX2 static inline uint32_t bytes_high(__m256i v)
+{
+    return (uint32_t)_mm256_movemask_epi8(v);
+}
+
+TARGET_AVX2 static inline uint32_t bytes_equal(__m256i v, unsigned char byte)
+{
+    return bytes_high(_mm256_cmpeq_epi8(v, _mm256_set1_epi8((char)byte)));
+}
+
+TARGET_AVX2 static inline uint32_t bytes_within(__m256i v, unsigned char least, unsigned char most)
+{
+    __m256i from_lowest = _mm256_add_epi8(v, _mm256_set1_epi8((char)(128 - least)));
+    return bytes_high(_mm256_cmpgt_epi8(_mm256_set1_epi8((char)(most - least - 127)), from_lowest));
+}
+
+TARGET_AVX2 static inline uint32_t first_bits(uint32_t bits, size_t count)
+{
+    return _bzhi_u32(bits, (unsigned)MIN(count, VECTOR));
+}
+#endif
