@@ -39,6 +39,15 @@ void *arena_zeroed(struct arena *a, size_t count, size_t size)
     return memset(arena_take(a, count, size), 0, count * size);
 }
 
+void *arena_adopt(struct arena *a, void *items, size_t count, size_t size)
+{
+    void *kept = arena_take(a, count, size);
+    if (count)
+        memcpy(kept, items, count * size);
+    free(items);
+    return kept;
+}
+
 char *arena_text(struct arena *a, struct span text)
 {
     char *copy = arena_take(a, text.len + 1, 1);

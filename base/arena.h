@@ -15,6 +15,9 @@ struct arena {
 void *arena_take(struct arena *a, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_zeroed(struct arena *a, size_t count, size_t size) __attribute__((returns_nonnull));
 #define ARENA_NEW(a, type, count) ((__typeof__(type) *)arena_zeroed(a, count, sizeof(type)))
+/* Moves a malloc'd array into the arena. ARENA_KEEP does so with a LIST, whose count stays. */
+void *arena_adopt(struct arena *a, void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+#define ARENA_KEEP(a, list) arena_adopt(a, (list).items, (list).count, sizeof(__typeof__((list).items[0])))
 
 char *arena_text(struct arena *a, struct span text); /* a copy that ends in NUL */
 char *arena_printf(struct arena *a, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -101,3 +101,13 @@ bool names_suggest(struct error *err, const char *const *names, const char *type
     buffer_free(&list);
     return false;
 }
+
+int names_require(const char *const *names, const char *name, const char *lack, struct place at, struct error *err)
+{
+    int found = names_find(names, name);
+    if (found < 0) {
+        error_usage(err, at, NULL, "%s `%s`", lack, name);
+        names_suggest(err, names, name);
+    }
+    return found;
+}

@@ -14,3 +14,5 @@ int names_find(const char *const *names, const char *name);
 const char *names_nearest(const char *const *names, const char *typed);
 /* Sets the remedy to "did you mean ...?" or to the list of valid names. Returns false. */
 bool names_suggest(struct error *err, const char *const *names, const char *typed);
+/* As names_find, but a miss is an error of usage, "`lack` `name`", with a suggestion. */
+int names_require(const char *const *names, const char *name, const char *lack, struct place at, struct error *err);

@@ -96,10 +96,7 @@ static bool read_items(struct loader *l, struct node *n, unsigned depth)
         LIST_ADD(items, item);
     }
     n->count = items.count;
-    n->items = ARENA_NEW(l->mem, struct node, items.count);
-    if (items.count)
-        memcpy(n->items, items.items, items.count * sizeof *n->items);
-    free(items.items);
+    n->items = ARENA_KEEP(l->mem, items);
     return ok && (n->kind != NODE_MAP || keys_differ(l, n));
 }
 

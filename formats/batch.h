@@ -31,6 +31,7 @@ enum row_flag {
     ROW_REJECTED = 1, /* set by batch_reject */
     ROW_KEYLESS = 2,  /* its key cannot be read. A source sets this on a row whose cells it cannot tell apart */
     ROW_FILTERED = 4, /* not this entity's: later stages pass over it */
+    ROW_ORPHAN = 8,   /* rejected for want of its parent or referred row */
 };
 
 struct origin {

@@ -1,0 +1,59 @@
+#include "base/machine.h"
+#include "formats/pack/kind.h"
+#include "formats/pack/matcher.h"
+
+struct zstd_packer {
+    ZSTD_CCtx *context;
+    struct matcher matcher;
+};
+
+static void *zstd_new(void)
+{
+    struct zstd_packer *p = memory_zeroed(1, sizeof *p);
+    p->context = memory_checked(ZSTD_createCCtx());
+    p->matcher.vector = machine_has_avx2();
+    return p;
+}
+
+static void zstd_free(void *self)
+{
+    struct zstd_packer *p = self;
+    ZSTD_freeCCtx(p->context);
+    matcher_free(&p->matcher);
+    free(p);
+}
+
+static size_t compress_marked(struct zstd_packer *p, struct span plain, const struct marks *marks, char *out,
+                              size_t room)
+{
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_windowLog, MATCHER_WINDOW_LOG);
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_minMatch, MATCHER_SHORTEST);
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_hashLog, ZSTD_HASHLOG_MIN); /* its own tables go unused */
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_blockDelimiters, ZSTD_sf_explicitBlockDelimiters);
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_searchForExternalRepcodes, ZSTD_ps_enable);
+    size_t count = matcher_run(&p->matcher, plain, marks);
+    return ZSTD_compressSequences(p->context, out, room, p->matcher.sequences.items, count, plain.data, plain.len);
+}
+
+static bool zstd_frame(void *self, struct span plain, const struct marks *marks, struct buffer *frame,
+                       struct error *err)
+{
+    struct zstd_packer *p = self;
+    ZSTD_CCtx_reset(p->context, ZSTD_reset_session_and_parameters);
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_checksumFlag, 1);
+    size_t room = ZSTD_compressBound(plain.len) + 1024;
+    char *out = buffer_room(frame, room);
+    bool marked = marks->list.count && plain.len <= (size_t)1 << MATCHER_WINDOW_LOG;
+    size_t len = marked ? compress_marked(p, plain, marks, out, room)
+                        : ZSTD_compress2(p->context, out, room, plain.data, plain.len);
+    if (ZSTD_isError(len))
+        return error_system(err, NOWHERE, "check the free memory, or choose another `compression`", "zstd failed: %s",
+                            ZSTD_getErrorName(len));
+    frame->len = len;
+    return true;
+}
+
+const struct pack_kind zstd_pack = {
+    .suffix = ".zst", .packer_new = zstd_new, .pack = zstd_frame, .packer_free = zstd_free
+};

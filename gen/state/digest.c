@@ -1,0 +1,77 @@
+#include "gen/state/digest.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { READ_STEP = 256 << 10 };
+
+struct digest {
+    EVP_MD_CTX *context;
+};
+
+struct digest *digest_start(void)
+{
+    struct digest *d = memory_zeroed(1, sizeof *d);
+    d->context = memory_checked(EVP_MD_CTX_new());
+    if (!EVP_DigestInit_ex(d->context, EVP_sha256(), NULL))
+        memory_exhausted();
+    return d;
+}
+
+void digest_add(struct digest *d, struct span bytes)
+{
+    EVP_DigestUpdate(d->context, bytes.data, bytes.len);
+}
+
+const char *digest_finish(struct digest *d, struct arena *mem)
+{
+    unsigned char bytes[EVP_MAX_MD_SIZE];
+    unsigned count = 0;
+    EVP_DigestFinal_ex(d->context, bytes, &count);
+    char *hex = arena_zeroed(mem, 2 * (size_t)count + 1, 1);
+    for (size_t i = 0; i < count; i++)
+        snprintf(hex + 2 * i, 3, "%02x", bytes[i]);
+    return hex;
+}
+
+void digest_free(struct digest *d)
+{
+    if (d)
+        EVP_MD_CTX_free(d->context);
+    free(d);
+}
+
+const char *digest_of(struct arena *mem, struct span bytes)
+{
+    struct digest *d = digest_start();
+    digest_add(d, bytes);
+    const char *hex = digest_finish(d, mem);
+    digest_free(d);
+    return hex;
+}
+
+const char *digest_of_file(struct arena *mem, const char *path, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        error_errno(err, "open", path);
+        return NULL;
+    }
+    struct digest *d = digest_start();
+    char *block = memory_resize(NULL, READ_STEP, 1);
+    bool ok = true;
+    for (size_t got = READ_STEP; ok && got == READ_STEP;) {
+        ok = fd_read(fd, block, READ_STEP, &got, path, err);
+        digest_add(d, (struct span){ block, got });
+    }
+    const char *hex = ok ? digest_finish(d, mem) : NULL;
+    free(block);
+    digest_free(d);
+    close(fd);
+    return hex;
+}

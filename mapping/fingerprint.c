@@ -1,0 +1,105 @@
+#include "mapping/fingerprint.h"
+
+#include <endian.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { SHORT_VALUE = 32, LONG_MARK = 254, NULL_MARK = 255 };
+
+struct fingerprinter {
+    uint64_t seed;               /* from the names and types */
+    size_t *values, value_count; /* columns, in the order of their names */
+    size_t *numbers, number_count;
+};
+
+static int by_name(const void *a, const void *b, void *columns)
+{
+    const struct column *c = columns;
+    return strcmp(c[*(const size_t *)a].name, c[*(const size_t *)b].name);
+}
+
+const struct fingerprinter *fingerprinter_new(struct arena *mem, const struct schema *schema)
+{
+    size_t *order = ARENA_NEW(mem, size_t, schema->count);
+    for (size_t i = 0; i < schema->count; i++)
+        order[i] = i;
+    qsort_r(order, schema->count, sizeof *order, by_name, schema->columns);
+
+    struct fingerprinter *f = ARENA_NEW(mem, struct fingerprinter, 1);
+    f->values = ARENA_NEW(mem, size_t, schema->count);
+    f->numbers = ARENA_NEW(mem, size_t, schema->count);
+    struct buffer heading = { 0 };
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct column *c = &schema->columns[order[i]];
+        buffer_printf(&heading, "%zu:%s:%s:%u;", strlen(c->name), c->name, type_names[c->type], c->key_level);
+        if (!c->keyed)
+            f->values[f->value_count++] = order[i];
+        else if (!c->key_level)
+            f->numbers[f->number_count++] = order[i];
+    }
+    f->seed = XXH3_64bits(buffer_text(&heading), heading.len);
+    buffer_free(&heading);
+    return f;
+}
+
+static char *add_long_value(char *out, struct span value)
+{
+    *out++ = (char)MIN(value.len, LONG_MARK);
+    if (value.len >= LONG_MARK) {
+        uint32_t len = htole32((uint32_t)value.len);
+        out = mempcpy(out, &len, sizeof len);
+    }
+    return mempcpy(out, value.data, value.len);
+}
+
+static size_t longest_row(struct cell *const *columns, size_t count, uint32_t rows)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits = 0; /* at least the longest, and less than twice that */
+        for (uint32_t row = 0; row < rows; row++)
+            bits |= columns[i][row].len;
+        total += 1 + sizeof(uint32_t) + bits;
+    }
+    return total;
+}
+
+/* Each value follows its length, so that values cannot run together. */
+uint64_t *fingerprint_values(const struct fingerprinter *f, const struct rows *rows)
+{
+    struct batch *b = rows->batch;
+    size_t count = f->value_count;
+    struct cell **columns = ARENA_NEW(&b->mem, struct cell *, count);
+    for (size_t i = 0; i < count; i++)
+        columns[i] = rows->values[f->values[i]];
+    uint64_t *hashes = arena_take(&b->mem, b->rows, sizeof *hashes);
+    char *joined = arena_take(&b->mem, longest_row(columns, count, b->rows) + SHORT_VALUE, 1);
+    const char *text = b->text.data;
+    for (uint32_t row = 0; row < b->rows; row++) {
+        char *out = joined;
+        for (size_t i = 0; i < count; i++) {
+            struct cell c = columns[i][row];
+            if (c.len > SHORT_VALUE) {
+                out = add_long_value(out, batch_span(b, c));
+                continue;
+            }
+            *out = (char)(c.len | (cell_is_null(c) * NULL_MARK));
+            memcpy(out + 1, text + c.at, SHORT_VALUE);
+            out += 1 + c.len;
+        }
+        hashes[row] = XXH3_64bits(joined, (size_t)(out - joined)) ^ f->seed;
+    }
+    return hashes;
+}
+
+void fingerprint_numbers(const struct fingerprinter *f, const struct rows *rows, uint32_t first, uint32_t end,
+                         uint64_t *hashes)
+{
+    for (size_t i = 0; i < f->number_count; i++) {
+        const uint64_t *numbers = rows->numbers[f->numbers[i]];
+        for (uint32_t row = first; row < end; row++) {
+            uint64_t pair[2] = { htole64(hashes[row]), htole64(numbers[row]) };
+            hashes[row] = XXH3_64bits(pair, sizeof pair);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+/* A job file, parsed and checked as far as that needs no other file than its layout. Read-only once loaded. */
+#pragma once
+
+#include "formats/layout/layout.h"
+#include "formats/pack/pack.h"
+#include "formats/schema.h"
+#include "mapping/limit.h"
+
+enum {
+    MOST_ENTITIES = 5000,
+    MOST_PARTITIONS = 9999,
+    MOST_KEY_PARTS = 16,
+    LONGEST_NAME = 128,
+    LONGEST_LEGACY_KEY = 4096
+};
+#define HIGHEST_KEY UINT64_C(999999999999999999)
+
+struct table_spec {
+    const char *name;
+    struct place at;                /* of its first use */
+    const struct table_spec *above; /* the table of the level above, or NULL */
+    unsigned level;                 /* from 1 */
+    unsigned parts;                 /* how many source columns make one legacy key */
+    const char *const *part_names;  /* as its first use has them */
+    uint64_t start;                 /* 0 if no level sets it */
+    bool unnamed;                   /* a level's own, which the job does not name */
+};
+
+/* The way from some source columns to a number, through one table for each level. */
+struct key_path {
+    unsigned levels;
+    struct key_step {
+        const struct table_spec *table;
+        const char *const *from; /* `table->parts` source columns */
+        bool integer;
+        struct place at;
+    } steps[MOST_KEY_LEVELS];
+};
+
+struct entity_spec;
+
+struct column_spec {
+    const struct node *node;
+    const char *name;
+    const char **from; /* source columns, ending in NULL; none for a key_level column */
+    unsigned from_count;
+    bool typed, scaled; /* otherwise the source's type and scale hold */
+    enum type type;
+    unsigned scale, size, pivot;
+    const char *format;
+
+    unsigned key_level;
+    struct key_path path;             /* of a key_table or refers column; otherwise it has no levels */
+    const struct entity_spec *refers; /* or NULL */
+};
+
+/* What the job sets for all entities and each may set for itself. */
+struct entity_settings {
+    unsigned partitions;
+    struct limit max_rejects, max_deletes;
+    uint64_t max_file_records, max_file_bytes; /* 0 for no cap */
+};
+
+struct entity_spec {
+    const struct node *node, *source, *constants, *total;
+    const char *name;
+    struct entity_settings settings;
+    struct key_path key;
+    const struct entity_spec *parent; /* or NULL */
+    struct column_spec *columns;
+    size_t column_count; /* 0 for every source column */
+    /* The entities that it depends on directly: its parent, and those that it refers to. */
+    const struct entity_spec **after;
+    size_t after_count;
+};
+
+struct job {
+    const struct node *root;
+    const char *folder;         /* what its paths are relative to */
+    const char *output, *state; /* usable as they are */
+    const struct layout *layout;
+    enum compression compression;
+    const struct node *encoding, *newline, *constants;
+    const struct entity_spec **entities; /* in job order, but each after those that it depends on */
+    size_t entity_count;
+    const struct table_spec **tables; /* each after the one above it */
+    size_t table_count;
+};
+
+/* From the command line; each may be NULL. */
+struct job_overrides {
+    const char *output, *state;
+    const char *const *settings; /* "NAME=VALUE", ending in NULL */
+};
+
+/* The job lives in `mem`. NULL on failure. */
+const struct job *job_load(struct arena *mem, const char *path, const struct job_overrides *overrides,
+                           struct error *err);
+
+/* These match in any letter case, and suggest the nearest name on failure. `at` is where the name was typed. */
+const struct entity_spec *job_entity(const struct job *job, const char *name, struct place at, struct error *err);
+const struct table_spec *job_table(const struct job *job, const char *name, struct place at, struct error *err);

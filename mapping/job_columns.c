@@ -1,0 +1,104 @@
+#include "mapping/job_parse.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_TEXT = 1 << 30 };
+
+/* The keys that make a column's value a number from a key table. */
+static const char *const key_sources[] = { "key_level", "key_table", "refers", NULL };
+
+static bool refuse_beside(const struct node *column, const struct node *owner, const char *const *keys,
+                          struct error *err)
+{
+    for (; *keys; keys++) {
+        const struct node *n = node_get(column, *keys);
+        if (n && n != owner)
+            return error_usage(err, n->at, "remove one of the two", "`%s` does not go with `%s`", n->key, owner->key);
+    }
+    return true;
+}
+
+static bool check_keyed(const struct column_spec *c, const struct node *owner, struct error *err)
+{
+    if (!refuse_beside(c->node, owner, key_sources, err) ||
+        !refuse_beside(c->node, owner, NAMES("scale", "format", "pivot"), err) ||
+        (c->key_level && !refuse_beside(c->node, owner, NAMES("from"), err)))
+        return false;
+    if (c->type != TYPE_TEXT && c->type != TYPE_INTEGER)
+        return error_usage(err, node_get(c->node, "type")->at, "use `text`, or `integer` to ignore leading zeros",
+                           "a legacy key cannot be of type %s", type_names[c->type]);
+    return true;
+}
+
+static bool check_plain(const struct column_spec *c, struct error *err)
+{
+    if (c->from_count > 1)
+        return error_usage(err, node_get(c->node, "from")->at, "name one source column",
+                           "only a `key_table` or `refers` column can list several in `from`");
+    if (c->scaled && (!c->typed || c->type != TYPE_DECIMAL))
+        return error_usage(err, node_get(c->node, "scale")->at, "add `type: decimal`", "only a decimal has a `scale`");
+    const struct node *format = node_get(c->node, c->format ? "format" : "pivot");
+    if (format && c->type != TYPE_DATE && c->type != TYPE_TIMESTAMP)
+        return error_usage(err, format->at, "add `type: date` or `type: timestamp`",
+                           "only a date or timestamp has a `%s`", format->key);
+    return true;
+}
+
+static bool parse_options(struct job_parser *p, const struct node *n, struct column_spec *c)
+{
+    struct error *err = p->err;
+    const char *const *keys =
+        NAMES("name", "from", "type", "scale", "size", "format", "pivot", "key_level", "key_table", "refers");
+    if (!node_check_keys(n, keys, "a column", err))
+        return false;
+    const struct node *name = node_need(n, "name", "a column", err), *from = node_get(n, "from");
+    unsigned type = TYPE_TEXT;
+    if (!name || !node_text(name, &c->name, err) || !node_choice(node_get(n, "type"), type_names, &type, err) ||
+        !node_unsigned(node_get(n, "scale"), 0, MOST_DIGITS, &c->scale, err) ||
+        !node_unsigned(node_get(n, "size"), 1, type == TYPE_TEXT ? LONGEST_TEXT : MOST_DIGITS, &c->size, err) ||
+        !node_unsigned(node_get(n, "pivot"), 1, 9900, &c->pivot, err) ||
+        !node_text(node_get(n, "format"), &c->format, err) ||
+        !node_unsigned(node_get(n, "key_level"), 1, MOST_KEY_LEVELS, &c->key_level, err) ||
+        (!c->key_level && !parse_names(p, from ? from : name, &c->from, &c->from_count)))
+        return false;
+    c->type = type;
+    c->typed = node_get(n, "type") != NULL;
+    c->scaled = node_get(n, "scale") != NULL;
+    for (const char *const *key = key_sources; *key; key++)
+        if (node_get(n, *key))
+            return check_keyed(c, node_get(n, *key), err);
+    return check_plain(c, err);
+}
+
+static bool parse_column(struct job_parser *p, const struct node *n, struct column_spec *c)
+{
+    c->node = n;
+    bool ok = n->kind == NODE_MAP ? parse_options(p, n, c)
+                                  : node_text(n, &c->name, p->err) && parse_names(p, n, &c->from, &c->from_count);
+    return ok && (span_trim(span_of(c->name)).len || error_usage(p->err, n->at, "give it one", "a column has no name"));
+}
+
+bool parse_columns(struct job_parser *p, struct entity_spec *entity)
+{
+    const struct node *list = node_get(entity->node, "columns");
+    if (!list)
+        return true;
+    if (list->kind != NODE_LIST || !list->count)
+        return error_usage(p->err, list->at, "write `columns: [A, B]`, or leave it out for every source column",
+                           "`columns` must list at least one");
+    if (list->count > MOST_COLUMNS)
+        return error_usage(p->err, list->at, "split the entity", "an entity has at most %d columns", MOST_COLUMNS);
+    entity->column_count = list->count;
+    entity->columns = ARENA_NEW(p->mem, struct column_spec, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        struct column_spec *c = &entity->columns[i];
+        if (!parse_column(p, &list->items[i], c))
+            return false;
+        for (const struct column_spec *other = entity->columns; other < c; other++)
+            if (names_match(span_of(other->name), span_of(c->name)))
+                return error_usage(p->err, c->node->at, "rename one, and name its source column with `from`",
+                                   "%s already has a column %s, on line %" PRIu64, entity->name, other->name,
+                                   other->node->at.line);
+    }
+    return true;
+}

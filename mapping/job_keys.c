@@ -1,0 +1,155 @@
+#include "mapping/job_parse.h"
+
+#include <inttypes.h>
+
+static struct table_spec *find_table(const struct job_parser *p, const char *name)
+{
+    for (size_t i = 0; i < p->tables.count; i++)
+        if (names_match(span_of(p->tables.items[i]->name), span_of(name)))
+            return p->tables.items[i];
+    return NULL;
+}
+
+static bool same_shape(const struct table_spec *known, const struct table_spec *use, struct error *err)
+{
+    if (known->above != use->above)
+        return error_usage(err, use->at, "use a table at one level, always under the same table; or name another",
+                           "key table `%s` is under `%s` here, but under `%s` on line %" PRIu64, use->name,
+                           use->above ? use->above->name : "no other", known->above ? known->above->name : "no other",
+                           known->at.line);
+    if (known->parts != use->parts)
+        return error_usage(err, use->at, "list the same number of columns in `from`, or name another table",
+                           "key table `%s` gets %u columns here, but %u on line %" PRIu64, use->name, use->parts,
+                           known->parts, known->at.line);
+    if (known->start && use->start && known->start != use->start)
+        return error_usage(err, use->at, "set `start` once", "key table `%s` already starts at %" PRIu64, use->name,
+                           known->start);
+    return true;
+}
+
+/* Finds or adds the table that a level or column describes. NULL on failure. */
+static const struct table_spec *use_table(struct job_parser *p, struct table_spec use)
+{
+    if (use.parts > MOST_KEY_PARTS || !span_trim(span_of(use.name)).len) {
+        error_usage(p->err, use.at, "name the table, and list fewer columns or split them over levels",
+                    "a key table has a name and at most %d columns", MOST_KEY_PARTS);
+        return NULL;
+    }
+    struct table_spec *table = find_table(p, use.name);
+    if (!table) {
+        table = ARENA_NEW(p->mem, struct table_spec, 1);
+        *table = use;
+        table->level = use.above ? use.above->level + 1 : 1;
+        LIST_ADD(p->tables, table);
+    }
+    if (!same_shape(table, &use, p->err))
+        return NULL;
+    table->start = MAX(table->start, use.start);
+    return table;
+}
+
+static bool parse_level(struct job_parser *p, struct entity_spec *e, const struct node *n)
+{
+    unsigned level = e->key.levels++, type = 0;
+    const struct table_spec *inherited =
+        e->parent && level < e->parent->key.levels ? e->parent->key.steps[level].table : NULL;
+    struct table_spec use = {
+        .name = inherited ? inherited->name : arena_printf(p->mem, "%s.key%u", e->name, level + 1),
+        .at = n->at,
+        .above = level ? e->key.steps[level - 1].table : NULL,
+        .unnamed = !node_get(n, "key_table"),
+    };
+    const struct node *from = n;
+    if (n->kind == NODE_MAP) {
+        if (!node_check_keys(n, NAMES("from", "key_table", "type", "start"), "a key level", p->err))
+            return false;
+        from = node_need(n, "from", "a key level", p->err);
+    }
+    const char **names;
+    if (!from || !parse_names(p, from, &names, &use.parts) || !node_text(node_get(n, "key_table"), &use.name, p->err) ||
+        !node_choice(node_get(n, "type"), NAMES("text", "integer"), &type, p->err) ||
+        !node_number(node_get(n, "start"), 1, HIGHEST_KEY, &use.start, p->err))
+        return false;
+    use.part_names = names;
+    if (inherited && find_table(p, use.name) != inherited)
+        return error_usage(p->err, n->at, "leave `key_table` out, since a child's leading levels are its parent's key",
+                           "level %u of %s uses key table `%s`, but its parent %s uses `%s`", level + 1, e->name,
+                           use.name, e->parent->name, inherited->name);
+    e->key.steps[level] = (struct key_step){ use_table(p, use), names, type == 1, n->at };
+    return e->key.steps[level].table != NULL;
+}
+
+static bool parse_key(struct job_parser *p, struct entity_spec *e)
+{
+    const struct node *key = node_get(e->node, "key");
+    if (key && (!node_count(key) || node_count(key) > MOST_KEY_LEVELS))
+        return error_usage(p->err, key->at, "for one level made of several columns, write `- from: [a, b]`",
+                           "`key` must list 1 to %d levels", MOST_KEY_LEVELS);
+    for (size_t i = 0; i < node_count(key); i++)
+        if (!parse_level(p, e, node_item(key, i)))
+            return false;
+    if (e->parent && e->key.levels < e->parent->key.levels)
+        return error_usage(p->err, key ? key->at : e->node->at, "start its `key` with the levels of its parent's",
+                           "%s has %u key levels, but its parent %s has %u", e->name, e->key.levels, e->parent->name,
+                           e->parent->key.levels);
+    return true;
+}
+
+static unsigned parts_down_to(const struct table_spec *table)
+{
+    return table ? table->parts + parts_down_to(table->above) : 0;
+}
+
+/* Shares the column's `from` among the levels down to `last`. */
+static bool lay_path(struct job_parser *p, struct column_spec *c, const struct table_spec *last)
+{
+    if (parts_down_to(last) != c->from_count)
+        return error_usage(p->err, c->node->at, "list one source column for each column of the key, from level 1 down",
+                           "%s lists %u columns in `from`, but a key of table `%s` takes %u", c->name, c->from_count,
+                           last->name, parts_down_to(last));
+    c->path.levels = last->level;
+    for (const struct table_spec *t = last; t; t = t->above)
+        c->path.steps[t->level - 1] =
+            (struct key_step){ t, c->from + parts_down_to(t->above), c->type == TYPE_INTEGER, c->node->at };
+    return true;
+}
+
+static bool resolve_column(struct job_parser *p, const struct entity_spec *e, struct column_spec *c)
+{
+    if (c->key_level > e->key.levels)
+        return error_usage(p->err, c->node->at, "add the level to the entity's `key`", "%s has no key level %u",
+                           e->name, c->key_level);
+    if (c->refers) {
+        const struct table_spec *last = c->refers->key.steps[c->refers->key.levels - 1].table;
+        while (last->above && parts_down_to(last->above) >= c->from_count)
+            last = last->above;
+        return lay_path(p, c, last);
+    }
+    const char *name = NULL;
+    if (!node_text(node_get(c->node, "key_table"), &name, p->err))
+        return false;
+    if (!name)
+        return true;
+    const struct table_spec *table = find_table(p, name);
+    if (!table)
+        table = use_table(
+            p, (struct table_spec){ .name = name, .at = c->node->at, .parts = c->from_count, .part_names = c->from });
+    return table && lay_path(p, c, table);
+}
+
+bool resolve_keys(struct job_parser *p)
+{
+    struct job *job = p->job;
+    for (size_t i = 0; i < job->entity_count; i++)
+        if (!parse_key(p, &p->entities[job->entities[i] - p->entities]))
+            return false;
+    for (struct entity_spec *e = p->entities; e < p->entities + job->entity_count; e++)
+        for (size_t i = 0; i < e->column_count; i++)
+            if (!resolve_column(p, e, &e->columns[i]))
+                return false;
+    job->table_count = p->tables.count;
+    job->tables = ARENA_NEW(p->mem, const struct table_spec *, p->tables.count);
+    for (size_t i = 0; i < p->tables.count; i++)
+        job->tables[i] = p->tables.items[i];
+    return true;
+}

@@ -1,0 +1,22 @@
+/* Between the files that parse a job: job.c reads what each node says by itself, and job_keys.c and job_order.c then
+ * tie entities to their tables and to each other. */
+#pragma once
+
+#include "base/memory.h"
+#include "mapping/job.h"
+
+struct job_parser {
+    struct arena *mem;
+    struct error *err;
+    struct job *job;
+    struct entity_spec *entities; /* as the file lists them */
+    LIST(struct table_spec *) tables;
+};
+
+/* Reads a name or a list of them, also a list within it, as one list that ends in NULL. */
+bool parse_names(struct job_parser *p, const struct node *n, const char ***names, unsigned *count);
+bool parse_columns(struct job_parser *p, struct entity_spec *entity);
+/* Resolves `parent` and `refers`, and puts job->entities in order. */
+bool order_entities(struct job_parser *p);
+/* Once they are in order: reads the key levels, and finds the path of each keyed column. */
+bool resolve_keys(struct job_parser *p);

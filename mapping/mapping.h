@@ -1,0 +1,30 @@
+/* An entity compiled against its source's columns. Read-only, so threads may map batches at the same time. */
+#pragma once
+
+#include "formats/rows.h"
+#include "formats/source/source.h"
+#include "mapping/job.h"
+
+/* The legacy keys along a key path, by level and then row. Either all of a row's levels are NULL or none is. */
+struct legacy_keys {
+    struct cell *levels[MOST_KEY_LEVELS];
+};
+
+struct mapped {
+    struct rows rows;
+    struct legacy_keys *references; /* by column; set for key_table and refers columns */
+};
+
+struct mapping;
+
+/* What to ask of the entity's source. It lives in `mem`. */
+const struct source_request *mapping_request(struct arena *mem, const struct job *job, const struct entity_spec *entity,
+                                             const char *date);
+/* Lives in `mem`, and needs `facts` no longer. NULL on failure. */
+const struct mapping *mapping_compile(struct arena *mem, const struct entity_spec *entity,
+                                      const struct source_facts *facts, struct error *err);
+const struct schema *mapping_schema(const struct mapping *m);
+int mapping_total(const struct mapping *m); /* the column of the control total, or -1 */
+
+/* Makes canonical values and legacy keys of a split batch, and rejects the rows that have none. */
+void mapping_apply(const struct mapping *m, struct batch *b, struct mapped *out);
