@@ -51,8 +51,9 @@ def measure(command: Command) -> Timing:
     return Timing(seconds, float(user) + float(system), int(kibibytes) * 1024)
 
 
-def require_same_bytes(ours: str, theirs: str) -> None:
-    """Compares what two lines of bash print. Both must succeed, and print something."""
-    digests = {output_of(f"{{ {line}; }} | cksum") for line in (ours, theirs)}
-    require(len(digests) == 1, f"the records differ: `{ours}` against `{theirs}`")
-    require(digests.pop().split()[1] != "0", f"there are no records: `{ours}`")
+def require_same_bytes(ours: str, *theirs: str) -> None:
+    """Compares what lines of bash print. All must succeed, and print something."""
+    digest, *others = (output_of(f"{{ {line}; }} | cksum") for line in (ours, *theirs))
+    require(digest.split()[1] != "0", f"there are no records: `{ours}`")
+    for line, other in zip(theirs, others, strict=True):
+        require(other == digest, f"the records differ: `{ours}` against `{line}`")
