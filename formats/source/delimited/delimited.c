@@ -1,72 +1,175 @@
 /* The source kind for CSV and its relatives. */
-#include "formats/source/delimited/header.h"
+#include "formats/source/delimited/audit.h"
+#include "formats/source/delimited/columns.h"
+#include "formats/source/delimited/decoder.h"
 #include "formats/source/delimited/scan.h"
-#include "formats/source/delimited/split.h"
 #include "formats/source/kind.h"
-
-#include <inttypes.h>
+#include "formats/value/codepage.h"
 
 /* Keeps a batch of very short lines under a very wide header small. */
 enum { MOST_CELLS_IN_A_BATCH = 4 << 20 };
 
+struct file {
+    struct file_top top;
+    struct audit audit; /* the counts' own, once the file is started */
+};
+
 struct delimited {
-    struct arena mem;
-    const struct source_request *request;
+    /* Read-only after opening: */
     struct delimited_options options;
-    struct schema schema;
-    bool *needed; /* by column */
+    struct audit_rules rules;
+    struct columns columns;
+    int summed; /* the column of the control total, or -1 */
 
     /* The cuts' own: */
+    struct arena mem;
     struct reader reader;
-    const struct file_top *top; /* of the file being cut; NULL between files */
+    struct file *file; /* NULL between files */
     uint64_t line;
-    bool fresh; /* nothing is cut from it yet */
+
+    /* The counts' own: */
+    bool failed;
+    struct error failure;
 };
 
 struct cut {
-    const struct file_top *top;
+    struct file *file;
     uint32_t most_rows;
-    bool first, last; /* of its file */
+    bool last; /* of its file */
     struct aside *asides;
+    struct control_sum sum;
 };
+
+static bool check_encoding(const struct node *encoding, struct error *err)
+{
+    if (!encoding || codepage_is_utf8(encoding->text))
+        return true;
+    struct decoder *decoder = decoder_open(encoding->text, encoding->at, err);
+    bool known = decoder != NULL;
+    decoder_close(decoder);
+    return known;
+}
+
+static bool read_spec(struct delimited *d, const struct node *spec, const char *date, struct error *err)
+{
+    return delimited_options_read(spec, &d->options, err) &&
+           audit_rules_read(&d->mem, spec, d->options.notation, date, &d->rules, err);
+}
 
 static bool delimited_check(const struct node *spec, struct error *err)
 {
-    struct delimited_options options;
-    return input_check(spec, err) && delimited_options_read(spec, &options, err);
+    struct delimited d = { 0 };
+    bool ok = input_check(spec, err) && read_spec(&d, spec, NULL, err) && check_encoding(d.options.encoding, err);
+    arena_free(&d.mem);
+    return ok;
 }
 
-static void take_schema(struct delimited *d, const struct schema *names)
-{
-    d->schema = *names;
-    d->needed = ARENA_NEW(&d->mem, bool, names->count);
-    memset(d->needed, d->request->all_columns, names->count);
-    for (size_t i = 0; i < d->request->wanted_count; i++) {
-        int column = schema_find(names, d->request->wanted[i].name);
-        if (column >= 0)
-            d->needed[column] = true;
-    }
-}
-
+/* Reads the next file's top. An empty one among others is what a failed transfer leaves. */
 static enum pull start_file(struct delimited *d, struct error *err)
 {
     enum pull pull = input_next_file(d->reader.input, err);
     if (pull != PULL_ROWS)
         return pull;
-    struct file_top *top = ARENA_NEW(&d->mem, struct file_top, 1);
-    struct header_search search = { .options = &d->options, .request = d->request };
-    if (!reader_start(&d->reader, err) || !header_read(&d->mem, &search, &d->reader, top, err))
+    struct file *file = d->file = ARENA_NEW(&d->mem, struct file, 1);
+    struct header_search search = { &d->options, d->columns.request, { d->rules.markers[0], d->rules.markers[1] } };
+    if (!reader_start(&d->reader, err) || !header_read(&d->mem, &search, &d->reader, &file->top, err) ||
+        !audit_start(&file->audit, &d->rules, &file->top, err))
         return PULL_FAILED;
-    if (!d->needed)
-        take_schema(d, &top->table.names);
-    top->table.fields = ARENA_NEW(&d->mem, int, d->schema.count);
-    for (size_t i = 0; i < d->schema.count; i++)
-        top->table.fields[i] =
-            d->needed[i] ? schema_find(&top->table.names, d->schema.columns[i].name) : FIELD_UNWANTED;
-    d->top = top;
-    d->line = top->lines + 1;
-    d->fresh = true;
-    return PULL_ROWS;
+    d->line = file->top.first_row_line;
+    if (file->top.table.names.count || source_allows_empty(search.request->spec))
+        return PULL_ROWS;
+    error_data(err, ((struct place){ file->top.table.file, 0 }), ALLOW_EMPTY_REMEDY, "the file has no rows");
+    return PULL_FAILED;
+}
+
+/* Reads on until the batch holds a whole row, or the file ends. */
+static bool take_rows(struct delimited *d, size_t bytes, struct batch *b, struct whole_rows *whole, struct error *err)
+{
+    const struct dialect *dialect = &d->file->top.table.dialect;
+    for (bytes = MIN(bytes, MOST_ROW_BYTES);;) {
+        if (!reader_take(&d->reader, bytes, &b->text, err))
+            return false;
+        struct span text = { b->text.data + BATCH_TEXT_START, b->text.len - BATCH_TEXT_START }, sure = text;
+        bool at_end = reader_at_end(&d->reader);
+        /* The last bytes may be half a CRLF, or half a delimiter. */
+        if (!at_end && sure.len && sure.data[sure.len - 1] == '\r')
+            sure.len--;
+        *whole = scan_rows(dialect, sure, MOST_CELLS_IN_A_BATCH / (d->columns.schema.count + 1));
+        bool broken = whole->broken && whole->broken + dialect->delimiter.len < text.len;
+        if (whole->len || (at_end && !text.len)) {
+            reader_put_back(&d->reader, (struct span){ text.data + whole->len, text.len - whole->len });
+            b->text.len = BATCH_TEXT_START + whole->len;
+            return true;
+        }
+        if (broken || at_end || text.len > MOST_ROW_BYTES + 1)
+            return line_explain(dialect, text, (struct place){ b->file, d->line }, err);
+        bytes = MIN(text.len + 1, MOST_ROW_BYTES + 2 - text.len);
+    }
+}
+
+static bool cut_file(struct delimited *d, size_t bytes, struct batch *b, struct error *err)
+{
+    struct whole_rows whole;
+    b->file = d->file->top.table.file;
+    b->first_line = d->line;
+    if (!take_rows(d, bytes, b, &whole, err))
+        return false;
+    struct cut *cut = b->cut = ARENA_NEW(&b->mem, struct cut, 1);
+    *cut = (struct cut){ .file = d->file, .most_rows = whole.rows, .last = reader_at_end(&d->reader) };
+    d->line += whole.lines;
+    if (cut->last)
+        d->file = NULL;
+    return true;
+}
+
+static enum pull delimited_cut(void *self, size_t bytes, struct batch *b, struct error *err)
+{
+    struct delimited *d = self;
+    if (!d->file) {
+        enum pull pull = start_file(d, err);
+        if (pull != PULL_ROWS)
+            return pull;
+        if (!columns_bind(&d->mem, &d->columns, &d->file->top, err))
+            return PULL_FAILED;
+    }
+    return cut_file(d, bytes, b, err) ? PULL_ROWS : PULL_FAILED;
+}
+
+static bool delimited_split(const void *self, struct batch *b, struct error *err)
+{
+    const struct delimited *d = self;
+    struct cut *cut = b->cut;
+    struct split_plan plan = { &cut->file->top.table, d->columns.schema.count, d->options.nulls,
+                               d->rules.markers[CONTROL_TRAILER] };
+    (void)err;
+    cut->asides = split_rows(&plan, cut->most_rows, b);
+    if (d->summed >= 0)
+        cut->sum = control_sum_column(b, b->columns[d->summed], d->options.notation);
+    return true;
+}
+
+static void delimited_count(void *self, const struct batch *b)
+{
+    struct delimited *d = self;
+    const struct cut *cut = b->cut;
+    struct audit *audit = &cut->file->audit;
+    d->failed = d->failed || !audit_batch(audit, &d->rules, b, cut->asides, &cut->sum, &d->failure) ||
+                (cut->last && !audit_finish(audit, &d->rules, &d->failure));
+}
+
+static bool delimited_finish(void *self, uint64_t rows, struct error *err)
+{
+    const struct delimited *d = self;
+    (void)rows;
+    if (d->failed)
+        *err = d->failure;
+    return !d->failed;
+}
+
+static uint64_t delimited_position(const void *self)
+{
+    const struct delimited *d = self;
+    return input_position(d->reader.input);
 }
 
 static void delimited_close(void *self)
@@ -78,86 +181,66 @@ static void delimited_close(void *self)
     free(d);
 }
 
+/* A file with neither a header nor a row may still have a trailer or a row count to check. */
+static bool pass_empty_file(struct delimited *d, struct error *err)
+{
+    struct batch b = { 0 };
+    bool ok = true;
+    while (ok && d->file) {
+        batch_reset(&b);
+        ok = cut_file(d, MOST_ROW_BYTES, &b, err) && delimited_split(d, &b, err);
+        if (ok && b.rows)
+            ok = error_data(err, batch_place(&b, 0),
+                            "put the header above it, or pass over the lines before it with `skip`",
+                            "this row has no header");
+        if (ok)
+            delimited_count(d, &b);
+    }
+    batch_free(&b);
+    return ok && delimited_finish(d, 0, err);
+}
+
+static bool find_columns(struct delimited *d, struct source_facts *facts, struct error *err)
+{
+    enum pull pull;
+    while ((pull = start_file(d, err)) == PULL_ROWS) {
+        facts->name = d->file->top.table.file;
+        if (d->file->top.table.names.count)
+            return columns_bind(&d->mem, &d->columns, &d->file->top, err);
+        if (!pass_empty_file(d, err))
+            return false;
+    }
+    columns_assume(&d->mem, &d->columns, d->options.names);
+    return pull == PULL_END;
+}
+
 static void *delimited_open(const struct source_request *request, struct source_facts *facts, struct error *err)
 {
     struct delimited *d = memory_zeroed(1, sizeof *d);
-    d->request = request;
-    if (!delimited_options_read(request->spec, &d->options, err) || !(d->reader.input = input_open(request, err)) ||
-        start_file(d, err) != PULL_ROWS) {
+    d->summed = -1;
+    bool ok = read_spec(d, request->spec, request->date, err);
+    d->columns = (struct columns){ .request = request, .summed = d->rules.control.total_of };
+    d->reader = (struct reader){ .input = ok ? input_open(request, err) : NULL, .encoding = d->options.encoding };
+    if (!d->reader.input || !find_columns(d, facts, err)) {
         delimited_close(d);
         return NULL;
     }
-    *facts = (struct source_facts){ d->schema, d->options.notation, d->top->table.file, input_size(d->reader.input) };
+    if (d->columns.summed)
+        d->summed = schema_find(&d->columns.schema, d->columns.summed->text);
+    facts->schema = d->columns.schema;
+    facts->notation = d->options.notation;
+    facts->size = input_size(d->reader.input);
     return d;
 }
 
-/* Reads on until the batch holds a whole row, or the file ends. */
-static bool take_rows(struct delimited *d, size_t bytes, struct batch *b, struct whole_rows *whole, struct error *err)
-{
-    const struct dialect *dialect = &d->top->table.dialect;
-    for (bytes = MIN(bytes, MOST_ROW_BYTES);;) {
-        if (!reader_take(&d->reader, bytes, &b->text, err))
-            return false;
-        struct span text = { b->text.data + BATCH_TEXT_START, b->text.len - BATCH_TEXT_START }, sure = text;
-        bool at_end = reader_at_end(&d->reader);
-        /* The last bytes may be half a CRLF or half a delimiter. */
-        if (!at_end && sure.len && sure.data[sure.len - 1] == '\r')
-            sure.len--;
-        *whole = scan_rows(dialect, sure, MOST_CELLS_IN_A_BATCH / (d->schema.count + 1));
-        bool broken = whole->broken && (at_end || whole->broken + dialect->delimiter.len < text.len);
-        if (whole->len || (at_end && !text.len)) {
-            reader_put_back(&d->reader, (struct span){ text.data + whole->len, text.len - whole->len });
-            b->text.len = BATCH_TEXT_START + whole->len;
-            return true;
-        }
-        if (broken || at_end || text.len > MOST_ROW_BYTES + 1)
-            return header_explain_no_row(dialect, text, (struct place){ b->file, d->line }, err);
-        bytes = MIN(text.len + 1, MOST_ROW_BYTES + 2 - text.len);
-    }
-}
-
-static enum pull delimited_cut(void *self, size_t bytes, struct batch *b, struct error *err)
-{
-    struct delimited *d = self;
-    enum pull pull = d->top ? PULL_ROWS : start_file(d, err);
-    if (pull != PULL_ROWS)
-        return pull;
-    struct whole_rows whole;
-    b->file = d->top->table.file;
-    b->first_line = d->line;
-    if (!take_rows(d, bytes, b, &whole, err))
-        return PULL_FAILED;
-    struct cut *cut = b->cut = ARENA_NEW(&b->mem, struct cut, 1);
-    *cut = (struct cut){ .top = d->top, .most_rows = whole.rows, .first = d->fresh, .last = reader_at_end(&d->reader) };
-    d->line += whole.lines;
-    d->fresh = false;
-    if (cut->last)
-        d->top = NULL;
-    return PULL_ROWS;
-}
-
-static bool delimited_split(const void *self, struct batch *b, struct error *err)
-{
-    const struct delimited *d = self;
-    struct cut *cut = b->cut;
-    struct split_plan plan = { .table = &cut->top->table, .columns = d->schema.count, .nulls = d->options.nulls };
-    (void)err;
-    cut->asides = split_rows(&plan, cut->most_rows, b);
-    return true;
-}
-
-static uint64_t delimited_position(const void *self)
-{
-    const struct delimited *d = self;
-    return input_position(d->reader.input);
-}
-
 const struct source_kind delimited_source = {
-    .keys = NAMES(INPUT_KEYS, DIALECT_KEYS),
+    .keys = NAMES(INPUT_KEYS, DIALECT_KEYS, CONTROL_KEYS),
     .check = delimited_check,
     .open = delimited_open,
     .cut = delimited_cut,
     .split = delimited_split,
+    .count = delimited_count,
+    .finish = delimited_finish,
     .position = delimited_position,
     .close = delimited_close,
 };

@@ -28,6 +28,11 @@ struct delimited_options {
 /* The options point into `spec`. */
 bool delimited_options_read(const struct node *spec, struct delimited_options *out, struct error *err);
 
+static inline bool commas_in_numbers(const struct delimited_options *o)
+{
+    return o->notation.decimal == ',' || o->notation.thousands[0] == ',';
+}
+
 /* Whether `text` can separate values under the dialect's quote and escape. */
 bool dialect_allows_delimiter(const struct dialect *d, struct span text);
 

@@ -1,37 +1,324 @@
 #include "formats/source/delimited/header.h"
 
+#include "formats/source/delimited/candidate.h"
 #include "formats/source/delimited/scan.h"
-#include "formats/source/kind.h"
+#include "formats/value/text.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
-bool header_explain_no_row(const struct dialect *d, struct span text, struct place at, struct error *err)
+enum { SEARCHED_LINES = 100, LINES_IN_SIGHT = 150, FIRST_LOOK = 16 << 10, LINES_OF_A_TABLE = 2 };
+
+struct finder {
+    struct judge judge;
+    struct arena *mem;
+    const struct delimited_options *options;
+    struct reader *reader;
+    struct file_top *top;
+    struct cursor at;
+};
+
+static struct place place_of(const struct finder *f, struct cursor at)
 {
-    (void)d, (void)text;
-    return error_data(err, at, "double each quote inside a quoted value", "the row's quoting is broken");
+    return (struct place){ f->top->table.file, at.line };
+}
+
+/* Gives up the bytes before the cursor, and brings enough lines after it into sight. */
+static bool look_ahead(struct finder *f, struct error *err)
+{
+    struct reader *r = f->reader;
+    if (f->at.text.data)
+        r->taken = (size_t)(f->at.text.data - r->ahead.data);
+    for (size_t size = FIRST_LOOK;; size *= 2) {
+        if (!reader_look(r, MIN(size, MOST_ROW_BYTES + 2), err))
+            return false;
+        f->at.text = reader_ahead(r);
+        if (r->drained || f->at.text.len > MOST_ROW_BYTES + 1 || count_line_ends(f->at.text) >= LINES_IN_SIGHT)
+            break;
+    }
+    if (!r->drained && f->at.text.data[f->at.text.len - 1] == '\r') /* it may be half a CRLF */
+        f->at.text.len--;
+    return true;
+}
+
+static struct span physical_line(struct cursor at)
+{
+    struct span line = at.text;
+    cursor_skip_line(&at);
+    line.len -= at.text.len;
+    while (line.len && (line.data[line.len - 1] == '\n' || line.data[line.len - 1] == '\r'))
+        line.len--;
+    return line;
+}
+
+static bool is_blank(struct span line)
+{
+    for (size_t i = 0; i < line.len; i++)
+        if (!line.data[i] || !strchr(" \t,;|", line.data[i]))
+            return false;
+    return true;
+}
+
+/* Passes over the lines that the job says to skip, and blank ones, however many they are. */
+static bool skip_lines(struct finder *f, struct error *err)
+{
+    const struct dialect *d = &f->judge.dialect;
+    for (unsigned lines = 0;; lines++, cursor_skip_line(&f->at)) {
+        if (lines % SEARCHED_LINES == 0 && !look_ahead(f, err))
+            return false;
+        struct span line = physical_line(f->at);
+        if (line.len == f->at.text.len ||
+            (f->at.line > f->options->skip && !(d->delimiter.len ? line_is_empty(d, line) : is_blank(line))))
+            return look_ahead(f, err);
+    }
+}
+
+/* Excel's `sep=;`, which may come in quotes, or with empty cells after it. */
+static bool read_sep_line(struct finder *f, struct error *err)
+{
+    struct dialect *d = &f->judge.dialect;
+    struct span line = span_trim(physical_line(f->at));
+    if (line.len > 2 && line.data[0] == '"' && line.data[line.len - 1] == '"')
+        line = (struct span){ line.data + 1, line.len - 2 };
+    const size_t start = strlen("sep=");
+    if (line.len <= start || strncasecmp(line.data, "sep=", start) != 0)
+        return true;
+    struct span sign = { line.data + start, 1 }, rest = { sign.data + 1, line.len - start - 1 };
+    if (span_equal((struct span){ sign.data, rest.len + 1 }, span_of("\\t")))
+        sign = span_of("\t"), rest.len = 0;
+    if (!dialect_allows_delimiter(d, sign) || !is_blank(rest))
+        return true;
+    if (d->delimiter.len && !span_equal(d->delimiter, sign))
+        return error_data(err, place_of(f, f->at), "remove `delimiter` from the source, or this line from the file",
+                          "the file says that its delimiter is \"%.*s\", but the job says \"%.*s\"", SPAN_ARGS(sign),
+                          SPAN_ARGS(d->delimiter));
+    d->delimiter = (struct span){ arena_text(f->mem, sign), 1 };
+    cursor_skip_line(&f->at);
+    return skip_lines(f, err);
+}
+
+/* Lines above a header are dropped, so they must not be the start of a table in which the wanted names are values. */
+static bool check_no_rows_above(const struct finder *f, const struct candidate *header, struct error *err)
+{
+    struct cursor at = f->at, first = at;
+    size_t alike = 0, figures = 0;
+    while (at.line < header->at.line) {
+        struct line line = line_read(f->judge.mem, &header->dialect, at.text);
+        bool is_alike = line.count == header->line.count && 2 * line.filled > header->line.filled;
+        first = is_alike && !alike ? at : first;
+        alike += is_alike;
+        cursor_skip_row(&at, &line);
+        /* A gap sets a title off, unless more lies above it than a title has. */
+        if (line.len && !line.filled && alike <= LINES_OF_A_TABLE * 2)
+            alike = 0;
+    }
+    for (size_t i = 0; i < header->line.count; i++)
+        figures += strspn(header->line.values[i].data, "0123456789") > 0;
+    bool weak = header->matched == 1 && figures;
+    bool strong = header->matched > 2;
+    if (strong || alike < (weak ? 1 : LINES_OF_A_TABLE))
+        return true;
+    error_data(err, place_of(f, header->at), NULL,
+               "this line has the columns that the job names, but a table starts above it, at line %" PRIu64,
+               first.line);
+    return error_hint(
+        err, "check the names against that line; if all above is a title, set `skip: %" PRIu64 "` under the source",
+        header->at.line - 1);
+}
+
+/* The first line with the wanted columns, or else the likeliest, for the message that names what it lacks. */
+static struct candidate search_wanted(const struct finder *f, const struct candidate *first)
+{
+    struct candidate c = *first, likeliest = c;
+    while (c.at.text.len && !c.holds && c.at.line < f->at.line + SEARCHED_LINES) {
+        c = candidate_after(&f->judge, &c);
+        if (c.holds || c.matched > likeliest.matched ||
+            (!likeliest.matched && likeliest.line.len && !candidate_fits(&likeliest) && candidate_fits(&c) &&
+             c.samples))
+            likeliest = c;
+    }
+    if (!likeliest.holds)
+        return likeliest;
+    /* A title may be, or hold, the name of a column. */
+    struct candidate next = candidate_after(&f->judge, &likeliest);
+    return next.holds && next.line.filled > likeliest.line.filled ? next : likeliest;
+}
+
+/* Where the job names no column the first line is the header, which would turn a title into names. */
+static bool check_no_title(const struct finder *f, const struct candidate *first, struct error *err)
+{
+    struct candidate next = candidate_after(&f->judge, first);
+    bool in_numbers = commas_in_numbers(f->options) && next.dialect.delimiter.data[0] == ',';
+    bool stands_alone =
+        first->line.filled == 1 && !in_numbers && (!f->judge.dialect.delimiter.len || first->line.count > 1);
+    bool is_unlike = first->samples >= LINES_OF_A_TABLE && !first->agreeing;
+    if (!next.samples || !candidate_fits(&next) || next.line.filled <= first->line.filled ||
+        !(stands_alone || is_unlike))
+        return true;
+    error_data(err, place_of(f, first->at), NULL,
+               "this line looks like a title: it has %zu value%s, and line %" PRIu64 " has %zu", first->line.filled,
+               first->line.filled == 1 ? "" : "s", next.at.line, next.line.filled);
+    return error_hint(err,
+                      "if it is one, name the columns in the job or set `skip: %" PRIu64 "` under the source; if it is "
+                      "the header, mend it or set `delimiter`",
+                      next.at.line - 1);
+}
+
+static bool requires_columns(const struct source_request *request)
+{
+    for (size_t i = 0; i < request->wanted_count; i++)
+        if (!request->wanted[i].optional)
+            return true;
+    return false;
+}
+
+static bool find_header(const struct finder *f, struct candidate *header, struct error *err)
+{
+    const struct source_request *request = f->judge.search->request;
+    struct candidate first = *header;
+    bool by_names = f->options->header && !f->options->names;
+    if (by_names && request->wanted_count) {
+        *header = search_wanted(f, &first);
+        if (header->holds)
+            return check_no_rows_above(f, header, err);
+        if (!requires_columns(request))
+            *header = first;
+    }
+    if (!header->line.len)
+        return line_explain(&header->dialect, header->at.text, place_of(f, header->at), err);
+    return !f->options->header || (by_names && requires_columns(request)) || check_no_title(f, header, err);
+}
+
+static bool take_names(const struct finder *f, const struct candidate *header, struct error *err)
+{
+    const struct node *names = f->options->names;
+    const struct line *line = &header->line;
+    struct table *t = &f->top->table;
+    if (line->count > MOST_COLUMNS)
+        return error_data(err, place_of(f, header->at), "check the delimiter and the line ends, or split the table",
+                          "the file has more than %d columns", MOST_COLUMNS);
+    size_t count = names ? node_count(names) : f->options->header ? line->reach : line->count;
+    /* With no header, one odd row at the top is a reject like any other. */
+    bool rows_agree = !f->options->header && header->common_width == count;
+    if (!rows_agree && (count < line->reach || count > line->count))
+        return error_data(err, place_of(f, header->at), "give a name for each field, in order, and check `delimiter`",
+                          "the line has %zu field%s, but `names` lists %zu", line->count, line->count == 1 ? "" : "s",
+                          count);
+    t->names = (struct schema){ ARENA_NEW(f->mem, struct column, count), count };
+    t->width = rows_agree ? count : line->count;
+    for (size_t i = 0; i < count; i++) {
+        struct span name = names                ? span_of(node_item(names, i)->text)
+                           : f->options->header ? line->values[i]
+                                                : span_of("");
+        if (memchr(name.data, '\0', name.len))
+            return error_data(err, place_of(f, header->at),
+                              "check that it is a delimited text file, and its `encoding`",
+                              "the header holds a NUL byte, so this is not text");
+        name = span_trim(name);
+        t->names.columns[i].name = name.len ? arena_text(f->mem, name) : arena_printf(f->mem, "COLUMN_%zu", i + 1);
+    }
+    return true;
+}
+
+/* Rows may agree on fewer empty cells at their end than the header has, or on a delimiter after each value. */
+static void settle_width(const struct finder *f, const struct candidate *header)
+{
+    struct table *t = &f->top->table;
+    size_t common = header->common_width;
+    bool has_last_delimiter = common == t->width + 1 && header->samples >= LINES_OF_A_TABLE;
+    if (header->reach <= t->names.count && common >= t->names.count && (common < t->width || has_last_delimiter))
+        t->width = common;
+    t->nameless_are_empty = t->width > t->names.count && (f->judge.search->request->all_columns || f->options->names ||
+                                                          common != header->line.count);
+}
+
+/* Dashes under the names, as database clients print them. A dash or two a field may also be a row of placeholders. */
+static bool is_underline(const struct line *line, const struct line *header)
+{
+    size_t longest = 0;
+    bool exact = line->count == header->count;
+    if (line->quoted || !line->filled || (line->count != header->count && line->count > 1))
+        return false;
+    for (size_t i = 0; i < line->count; i++) {
+        struct span dashes = span_trim(line->values[i]);
+        size_t name_len = text_length(span_trim(header->values[i]));
+        if (strspn(dashes.data, line->count == header->count ? "-" : "-+ ") < dashes.len || (name_len && !dashes.len))
+            return false;
+        longest = MAX(longest, dashes.len);
+        exact &= dashes.len == name_len || dashes.len == text_length(header->raw);
+    }
+    return exact ? longest >= 2 : header->count > 1 && longest >= 3;
+}
+
+static struct span kept(const struct finder *f, struct span text)
+{
+    return (struct span){ arena_text(f->mem, text), text.len };
+}
+
+static void pass_header(struct finder *f, const struct candidate *header)
+{
+    struct table *t = &f->top->table;
+    t->header = kept(f, header->line.raw);
+    cursor_skip_row(&f->at, &header->line);
+    struct line next = line_read(f->judge.mem, &t->dialect, f->at.text);
+    if (is_underline(&next, &header->line))
+        t->underline = kept(f, next.raw);
+}
+
+/* It is split once the rows have told the delimiter. */
+static void keep_control_header(const struct finder *f, struct cursor at)
+{
+    struct file_top *top = f->top;
+    top->control = line_read(f->mem, &top->table.dialect, at.text);
+    top->control.raw = kept(f, top->control.raw);
+    top->control_line = at.line;
+}
+
+static bool read_top(struct finder *f, struct error *err)
+{
+    struct table *t = &f->top->table;
+    if (!skip_lines(f, err) || !read_sep_line(f, err))
+        return false;
+    struct cursor control = { 0 };
+    if (f->judge.search->markers[CONTROL_HEADER].text.len) {
+        control = f->at;
+        cursor_skip_line(&f->at);
+    }
+    struct candidate header = candidate_next(&f->judge, f->at);
+    uint64_t declared;
+    bool is_empty = !header.at.text.len || line_is_footer(&header.dialect, header.line.raw, &declared) ||
+                    line_has_marker(&header.dialect, header.line.raw, f->judge.search->markers[CONTROL_TRAILER]);
+    if (!is_empty && (!find_header(f, &header, err) || !take_names(f, &header, err)))
+        return false;
+    t->dialect = header.at.text.len || !control.text.len ? header.dialect : candidate_at(&f->judge, control).dialect;
+    if (control.text.len)
+        keep_control_header(f, control);
+    f->at = header.at;
+    f->top->header_line = header.at.line;
+    if (!is_empty)
+        settle_width(f, &header);
+    if (!is_empty && f->options->header)
+        pass_header(f, &header);
+    return true;
 }
 
 bool header_read(struct arena *mem, const struct header_search *search, struct reader *reader, struct file_top *top,
                  struct error *err)
 {
-    struct table *t = &top->table;
-    *top =
-        (struct file_top){ .table = { .file = input_file_name(reader->input), .dialect = search->options->dialect } };
-    if (!reader_look(reader, 1 << 16, err))
-        return false;
-    if (!t->dialect.delimiter.len)
-        t->dialect.delimiter = span_of(",");
-    if (!reader_ahead(reader).len)
-        return true;
-    struct line line = line_read(mem, &t->dialect, reader_ahead(reader));
-    if (!line.len)
-        return header_explain_no_row(&t->dialect, reader_ahead(reader), (struct place){ t->file, 1 }, err);
-    t->names = (struct schema){ ARENA_NEW(mem, struct column, line.count), line.count };
-    for (size_t i = 0; i < line.count; i++)
-        t->names.columns[i].name = arena_text(mem, span_trim(line.values[i]));
-    t->width = line.count;
-    t->header = (struct span){ arena_text(mem, line.raw), line.raw.len };
-    top->lines = t->header_line = 1;
-    reader->taken += line.len;
-    return true;
+    struct arena scratch = { 0 };
+    struct finder f = { .judge = { &scratch, search, search->options->dialect },
+                        .mem = mem,
+                        .options = search->options,
+                        .reader = reader,
+                        .top = top,
+                        .at.line = 1 };
+    *top = (struct file_top){
+        .table = { .file = input_file_name(reader->input), .encoding = reader->encoding_used, .width = 1 }
+    };
+    bool ok = read_top(&f, err);
+    if (ok)
+        reader->taken = (size_t)(f.at.text.data - reader->ahead.data);
+    top->first_row_line = f.at.line;
+    arena_free(&scratch);
+    return ok;
 }

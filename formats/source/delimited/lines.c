@@ -3,7 +3,11 @@
 #include "formats/source/delimited/scan.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <strings.h>
+
+#define QUOTING_REMEDY                                                                                                 \
+    "close each quoted value and double the quotes inside it, or set `escape: '\\'` or `quote: none` under the source"
 
 static size_t first_row_end(const struct dialect *d, struct span text, struct separators *found)
 {
@@ -88,9 +92,36 @@ bool line_is_footer(const struct dialect *d, struct span raw, uint64_t *rows)
     return false;
 }
 
-bool line_has_marker(const struct dialect *d, struct span raw, struct span marker)
+bool line_has_marker(const struct dialect *d, struct span raw, struct marker marker)
 {
+    if (!marker.text.len)
+        return false;
     const char *stop = memmem(raw.data, raw.len, d->delimiter.data, d->delimiter.len);
     struct span first = { raw.data, stop ? (size_t)(stop - raw.data) : raw.len };
-    return span_equal(span_trim(dialect_field(d, first).text), marker);
+    if (marker.positional)
+        return span_equal((struct span){ raw.data, MIN(raw.len, marker.text.len) }, marker.text) &&
+               (!stop || line_is_empty(d, (struct span){ stop, raw.len - first.len }));
+    return span_equal(span_trim(dialect_field(d, first).text), marker.text);
+}
+
+bool line_explain(const struct dialect *d, struct span text, struct place at, struct error *err)
+{
+    size_t broken = scan_rows(d, text, 1).broken;
+    uint32_t lines_on = count_line_ends((struct span){ text.data, broken });
+    if (broken && lines_on)
+        return error_data(err, at, QUOTING_REMEDY,
+                          "the row's quoting is broken: a quoted value runs on to line %" PRIu64
+                          ", where text follows its closing quote",
+                          at.line + lines_on);
+    if (broken)
+        return error_data(err, at, QUOTING_REMEDY,
+                          "the row's quoting is broken: text follows a closing quote at byte %zu", broken + 1);
+    if (text.len <= MOST_ROW_BYTES)
+        return error_data(err, at, "fetch the file again if it is cut short; otherwise " QUOTING_REMEDY,
+                          "the file ends inside a value that this row opens");
+    if (count_line_ends(text))
+        return error_data(err, at, QUOTING_REMEDY, "this row opens a quote that is not closed within %d MiB",
+                          MOST_ROW_BYTES >> 20);
+    return error_data(err, at, "check that this is a text file; records with no line ends need a `copybook`",
+                      "the line is longer than %d MiB", MOST_ROW_BYTES >> 20);
 }

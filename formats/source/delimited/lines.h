@@ -17,9 +17,17 @@ struct line {
  * they are not kept or counted. */
 struct line line_read(struct arena *mem, const struct dialect *d, struct span text);
 
+/* Says why `text` starts with no whole row: its quoting is broken, it is too long, or the file ends in it. Returns
+ * false. */
+bool line_explain(const struct dialect *d, struct span text, struct place at, struct error *err);
+
 /* Whether a row holds nothing but separators, spaces and, if it has several fields, empty quotes. */
 bool line_is_empty(const struct dialect *d, struct span raw);
 /* Whether it is the row count that a database's client prints, such as "(2 rows affected)". */
 bool line_is_footer(const struct dialect *d, struct span raw, uint64_t *rows);
-/* Whether its first value is `marker`. */
-bool line_has_marker(const struct dialect *d, struct span raw, struct span marker);
+/* What tells a control record from a row. */
+struct marker {
+    struct span text; /* empty if there is no such record */
+    bool positional;  /* the record has no delimiters, and starts with the text; otherwise that is its first value */
+};
+bool line_has_marker(const struct dialect *d, struct span raw, struct marker marker);

@@ -1,6 +1,9 @@
 #include "formats/source/delimited/reader.h"
 
-enum { FIRST_LOOK = 16 << 10 };
+#include "formats/source/delimited/decoder.h"
+#include "formats/value/codepage.h"
+
+enum { FIRST_LOOK = 16 << 10, DECODED_PIECE = 64 << 10 };
 
 static void end_last_line(struct buffer *text, size_t start)
 {
@@ -10,27 +13,84 @@ static void end_last_line(struct buffer *text, size_t start)
         buffer_add_byte(text, '\n');
 }
 
+static bool read_stored(struct reader *r, size_t size, struct buffer *into, struct error *err)
+{
+    size_t got;
+    if (!input_read(r->input, buffer_room(into, size), size, &got, err))
+        return false;
+    into->len += got;
+    r->drained = got < size;
+    return true;
+}
+
 /* `text` holds the file's bytes from `start` on. */
 static bool read_more(struct reader *r, size_t size, struct buffer *text, size_t start, struct error *err)
 {
-    size_t got;
-    if (!input_read(r->input, buffer_room(text, size), size, &got, err))
+    if (!r->decoder && !read_stored(r, size, text, err))
         return false;
-    text->len += got;
-    r->drained = got < size;
+    /* In pieces, which are decoded while they are still in the cache. */
+    for (size_t done = 0; r->decoder && done < size && !r->drained; done += DECODED_PIECE) {
+        if (!read_stored(r, MIN(size - done, DECODED_PIECE) * decoder_unit(r->decoder), &r->stored, err))
+            return false;
+        decoder_run(r->decoder, &r->stored, r->drained, text);
+    }
     if (r->drained)
         end_last_line(text, start);
     return true;
 }
 
+/* A byte-order mark overrides the job, so that a file which was saved again still reads the same. */
+static const char *encoding_of(const struct reader *r, struct span start, size_t *mark_len)
+{
+    static const struct {
+        struct span mark;
+        const char *encoding;
+    } marks[] = {
+        { { UTF8_MARK, 3 }, NULL },        { { "\xff\xfe\0\0", 4 }, "UTF-32LE" }, { { "\0\0\xfe\xff", 4 }, "UTF-32BE" },
+        { { "\xff\xfe", 2 }, "UTF-16LE" }, { { "\xfe\xff", 2 }, "UTF-16BE" },
+    };
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        *mark_len = marks[i].mark.len;
+        if (span_equal((struct span){ start.data, MIN(start.len, *mark_len) }, marks[i].mark))
+            return marks[i].encoding;
+    }
+    *mark_len = 0;
+    if (!r->encoding || codepage_is_utf8(r->encoding->text))
+        return NULL;
+    if (names_find(NAMES("UTF-16", "UTF16", "Unicode"), r->encoding->text) >= 0)
+        return start.len && !start.data[0] ? "UTF-16BE" : "UTF-16LE";
+    return r->encoding->text;
+}
+
+static bool check_no_wide_text(struct span start, const char *file, struct error *err)
+{
+    if (start.len < 4 || !(start.data[0] ? !start.data[1] && !start.data[3] : start.data[1] && !start.data[2]))
+        return true;
+    return error_data(err, ((struct place){ file, 1 }), "set `encoding: UTF-16` under its source",
+                      "every other byte is NUL, as in UTF-16 with no byte-order mark");
+}
+
 bool reader_start(struct reader *r, struct error *err)
 {
-    r->ahead.len = r->taken = 0;
-    if (!read_more(r, FIRST_LOOK, &r->ahead, 0, err))
+    size_t mark_len;
+    decoder_close(r->decoder);
+    r->decoder = NULL;
+    r->ahead.len = r->stored.len = r->taken = 0;
+    if (!read_stored(r, FIRST_LOOK, &r->ahead, err))
         return false;
-    if (r->ahead.len >= 3 && memcmp(r->ahead.data, "\xef\xbb\xbf", 3) == 0)
-        r->taken = 3;
-    return true;
+    r->encoding_used = encoding_of(r, buffer_span(&r->ahead), &mark_len);
+    r->taken = mark_len;
+    if (r->encoding_used) {
+        r->decoder = decoder_open(r->encoding_used, r->encoding ? r->encoding->at : NOWHERE, err);
+        if (!r->decoder)
+            return false;
+        buffer_add(&r->stored, reader_ahead(r));
+        r->ahead.len = r->taken = 0;
+        decoder_run(r->decoder, &r->stored, r->drained, &r->ahead);
+    }
+    if (r->drained)
+        end_last_line(&r->ahead, r->taken);
+    return check_no_wide_text(reader_ahead(r), input_file_name(r->input), err);
 }
 
 struct span reader_ahead(const struct reader *r)
@@ -74,5 +134,7 @@ bool reader_at_end(const struct reader *r)
 
 void reader_free(struct reader *r)
 {
+    decoder_close(r->decoder);
+    buffer_free(&r->stored);
     buffer_free(&r->ahead);
 }

@@ -4,11 +4,15 @@
 
 #include "formats/source/input.h"
 
+#define UTF8_MARK "\xef\xbb\xbf"
+
 struct reader {
     struct input *input;
     const struct node *encoding; /* as the job states it, or NULL */
-    struct decoder *decoder;     /* NULL for UTF-8 */
-    struct buffer ahead;         /* read, and from `taken` on not yet handed out */
+    const char *encoding_used;   /* which a byte-order mark overrides; NULL for UTF-8 */
+    struct decoder *decoder;
+    struct buffer stored; /* read, and not yet decoded */
+    struct buffer ahead;  /* read, and from `taken` on not yet handed out */
     size_t taken;
     bool drained; /* the file has no more than what is in `ahead` */
 };

@@ -1,9 +1,8 @@
 #include "formats/source/delimited/split.h"
 
-#include "formats/source/delimited/lines.h"
+#include "formats/source/delimited/decoder.h"
+#include "formats/source/delimited/reader.h"
 #include "formats/source/delimited/scan.h"
-
-#include <inttypes.h>
 
 enum { LEAST_WINDOW = 24 << 10, ROWS_IN_A_WINDOW = 16, MARK_LEN = 3 };
 
@@ -25,6 +24,10 @@ static const struct flaw header_or_value = {
     "the row is the same as the header",
     "remove it if it is a repeated header, or put it in quotes if it is a value",
 };
+static const struct flaw undecoded = {
+    "holds bytes that mean nothing in the file's encoding",
+    "check `encoding` under the source",
+};
 static const struct flaw null_or_text = {
     "may be a NULL or the word itself in this kind of export",
     "set `nulls: NULL` under the source if it is a NULL, or `nulls: []` if it is text",
@@ -41,6 +44,7 @@ struct splitter {
     struct cell **into; /* by field; NULL where nobody wants it */
     bool blank[256];    /* bytes that an empty row may hold, or be followed by */
     bool leads[256];    /* first bytes of trailers and footers */
+    uint8_t header_start;
     struct separators found;
     const uint32_t *odd; /* the first that no run has dealt with */
     struct aside **last_aside;
@@ -84,9 +88,8 @@ static struct cell exact_cell(const struct splitter *s, uint32_t start, uint32_t
     return (struct cell){ (uint32_t)(field.text.data - b->text.data), (uint32_t)len };
 }
 
-static void mend_odd_cells(struct splitter *s, uint32_t first_row, uint32_t rows, const uint32_t *ends)
+static void mend_odd_cells(struct splitter *s, uint32_t first_row, uint32_t rows, const uint32_t *ends, size_t width)
 {
-    size_t width = s->table->width;
     uint32_t gap = (uint32_t)s->dialect->delimiter.len, run_end = ends[rows * width - 1];
     while (*s->odd < s->b->origins[first_row].raw.at)
         s->odd++;
@@ -104,11 +107,10 @@ static void mend_odd_cells(struct splitter *s, uint32_t first_row, uint32_t rows
 }
 
 /* Makes the cells of the batch's rows from `first_row` on. `ends` are their fields' ends. */
-static void fill_run(struct splitter *s, uint32_t first_row, const uint32_t *ends)
+static void fill_run(struct splitter *s, uint32_t first_row, const uint32_t *ends, size_t width)
 {
     struct batch *b = s->b;
     uint32_t rows = b->rows - first_row, gap = (uint32_t)s->dialect->delimiter.len;
-    size_t width = s->table->width;
     int quote = s->dialect->quote ? s->dialect->quote : -1;
     if (!rows)
         return;
@@ -119,7 +121,7 @@ static void fill_run(struct splitter *s, uint32_t first_row, const uint32_t *end
         if (s->into[field])
             fill_column(s->into[field] + first_row, rows, b->text.data, quote, ends + field - 1, width, gap,
                         ends + field, width);
-    mend_odd_cells(s, first_row, rows, ends);
+    mend_odd_cells(s, first_row, rows, ends, width);
 }
 
 static void add_aside(struct splitter *s, struct aside aside, struct origin origin)
@@ -136,9 +138,17 @@ static void add_aside(struct splitter *s, struct aside aside, struct origin orig
 /* Files that were joined end to end may each bring their byte-order mark. */
 static bool repeats_header(const struct table *t, struct span raw)
 {
-    if (raw.len > MARK_LEN && memcmp(raw.data, "\xef\xbb\xbf", MARK_LEN) == 0)
+    if (raw.len > MARK_LEN && memcmp(raw.data, UTF8_MARK, MARK_LEN) == 0)
         raw = (struct span){ raw.data + MARK_LEN, raw.len - MARK_LEN };
     return t->header.len && span_equal(raw, t->header);
+}
+
+/* What SQL Server Management Studio prints after the row count. */
+static bool is_completion_time(const struct table *t, struct span raw)
+{
+    struct span start = span_of("Completion time: ");
+    return t->width > 1 && raw.len > start.len && memcmp(raw.data, start.data, start.len) == 0 &&
+           !memchr(raw.data, t->dialect.delimiter.data[0], raw.len);
 }
 
 /* Passes over a line that is no row, and tells whether it did. */
@@ -147,9 +157,10 @@ static bool pass_over(struct splitter *s, struct origin origin)
     const struct table *t = s->table;
     struct span raw = batch_span(s->b, origin.raw);
     uint64_t declared;
-    if (line_is_empty(s->dialect, raw) || (t->underline.len && span_equal(raw, t->underline)))
+    if (line_is_empty(s->dialect, raw) || (t->underline.len && span_equal(raw, t->underline)) ||
+        is_completion_time(t, raw))
         s->b->empty_rows++;
-    else if (s->plan->trailer.len && line_has_marker(s->dialect, raw, s->plan->trailer))
+    else if (line_has_marker(s->dialect, raw, s->plan->trailer))
         add_aside(s, (struct aside){ .kind = ASIDE_TRAILER }, origin);
     else if ((t->names.count > 1 || t->underline.len) && repeats_header(t, raw))
         s->b->empty_rows++, add_aside(s, (struct aside){ .kind = ASIDE_HEADER }, origin);
@@ -176,35 +187,37 @@ static void add_bad_row(struct splitter *s, struct origin origin, const struct f
         batch_reject(b, row, NULL, (struct span){ 0 }, flaw, NULL);
 }
 
-static bool has_nameless_value(const struct splitter *s, const uint32_t *ends)
+/* NULL if the row can be read. Spreadsheets may leave out some of the empty cells under no name. */
+static const struct flaw *row_flaw(const struct splitter *s, struct origin origin, const uint32_t *ends, size_t fields)
 {
     const struct table *t = s->table;
-    if (!t->nameless_are_empty)
-        return false;
-    uint32_t start = ends[t->names.count - 1];
-    return !line_is_empty(s->dialect, (struct span){ s->b->text.data + start, ends[t->width - 1] - start });
+    if (fields > t->width || !t->names.count)
+        return &too_many_fields;
+    if (fields < t->names.count)
+        return &too_few_fields;
+    uint32_t named_end = ends[t->names.count - 1];
+    if ((t->nameless_are_empty || fields < t->width) &&
+        !line_is_empty(s->dialect, (struct span){ s->b->text.data + named_end, ends[fields - 1] - named_end }))
+        return &nameless_value;
+    return repeats_header(t, batch_span(s->b, origin.raw)) ? &header_or_value : NULL;
 }
 
 /* Looks closely at a line that may be no plain row. Tells whether it dealt with it, after ending the run before it. */
 static bool take_irregular(struct splitter *s, struct origin origin, const uint32_t *ends, size_t fields,
                            uint32_t run_row, const uint32_t *run_ends)
 {
-    const struct table *t = s->table;
-    const struct flaw *flaw = NULL;
-    if (pass_over(s, origin)) {
-        fill_run(s, run_row, run_ends);
-        return true;
-    }
-    if (fields != t->width)
-        flaw = fields > t->width ? &too_many_fields : &too_few_fields;
-    else if (has_nameless_value(s, ends))
-        flaw = &nameless_value;
-    else if (repeats_header(t, batch_span(s->b, origin.raw)))
-        flaw = &header_or_value;
-    else
+    size_t width = s->table->width;
+    bool passed_over = pass_over(s, origin);
+    const struct flaw *flaw = passed_over ? NULL : row_flaw(s, origin, ends, fields);
+    if (!passed_over && !flaw && fields == width)
         return false;
-    fill_run(s, run_row, run_ends);
-    add_bad_row(s, origin, flaw, fields == t->width ? 0 : fields);
+    fill_run(s, run_row, run_ends, width);
+    if (flaw) {
+        add_bad_row(s, origin, flaw, fields == width ? 0 : fields);
+    } else if (!passed_over) {
+        s->b->origins[s->b->rows++] = origin;
+        fill_run(s, s->b->rows - 1, ends, fields);
+    }
     return true;
 }
 
@@ -214,7 +227,7 @@ static inline bool may_be_irregular(const struct splitter *s, const char *raw, s
     const struct table *t = s->table;
     uint8_t first = (uint8_t)raw[0];
     return (s->blank[first] & (s->blank[(uint8_t)raw[1]] | !len) & s->blank[(uint8_t)raw[(ptrdiff_t)len - 1]]) |
-           s->leads[first] | (len == t->header.len && first == (uint8_t)t->header.data[0]) | t->nameless_are_empty;
+           s->leads[first] | ((len == t->header.len) & (first == s->header_start)) | t->nameless_are_empty;
 }
 
 /* Splits the whole rows that the window holds, and moves `next` past them. */
@@ -245,7 +258,7 @@ static void split_window(struct splitter *s, struct origin *next)
         }
         ends += fields;
     }
-    fill_run(s, run_row, run_ends);
+    fill_run(s, run_row, run_ends, width);
     *next = (struct origin){ line, { start, 0 } };
 }
 
@@ -282,6 +295,22 @@ static void apply_nulls(const struct splitter *s)
     }
 }
 
+static void reject_undecoded(const struct splitter *s)
+{
+    struct batch *b = s->b;
+    if (!s->table->encoding || !memchr(b->text.data, UNDECODED, s->text_end))
+        return;
+    for (size_t field = 0; field < s->table->names.count; field++) {
+        for (uint32_t row = 0; s->into[field] && row < b->rows; row++) {
+            struct span value = batch_span(b, s->into[field][row]);
+            if (memchr(value.data, UNDECODED, value.len)) {
+                batch_reject(b, row, s->table->names.columns[field].name, value, &undecoded, "%s", s->table->encoding);
+                s->into[field][row] = NULL_CELL;
+            }
+        }
+    }
+}
+
 static void mark_bytes(bool set[256], struct span bytes)
 {
     for (size_t i = 0; i < bytes.len; i++)
@@ -297,10 +326,12 @@ static void note_telling_bytes(struct splitter *s)
     mark_bytes(s->blank, quote);
     s->blank[0] = true; /* what comes before the first row */
     mark_bytes(s->leads, span_of(t->underline.len ? "(\xef-" : "(\xef"));
+    if (t->header.len)
+        s->header_start = (uint8_t)t->header.data[0];
     if (t->width == 1)
         mark_bytes(s->leads, span_of(" 0123456789"));
-    if (s->plan->trailer.len) {
-        mark_bytes(s->leads, (struct span){ s->plan->trailer.data, 1 });
+    if (s->plan->trailer.text.len) {
+        mark_bytes(s->leads, (struct span){ s->plan->trailer.text.data, 1 });
         mark_bytes(s->leads, span_of(" "));
         mark_bytes(s->leads, quote);
     }
@@ -341,6 +372,7 @@ struct aside *split_rows(const struct split_plan *plan, size_t most_rows, struct
             window *= 2;
     }
     apply_nulls(&s);
+    reject_undecoded(&s);
     separators_free(&s.found);
     return asides;
 }

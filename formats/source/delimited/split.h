@@ -1,6 +1,7 @@
 /* Turns whole rows of delimited text into cells that point into it. */
 #pragma once
 
+#include "formats/source/delimited/lines.h"
 #include "formats/source/delimited/table.h"
 
 /* A line among the rows that is no row. */
@@ -17,7 +18,7 @@ struct split_plan {
     const struct table *table;
     size_t columns; /* of the source */
     const struct node *nulls;
-    struct span trailer; /* the marker of a control trailer, or empty */
+    struct marker trailer;
 };
 
 /* The batch's text must be `most_rows` whole and unbroken rows. Returns its asides in order, in the batch's memory. */

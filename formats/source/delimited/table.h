@@ -5,12 +5,13 @@
 
 struct table {
     const char *file;
+    const char *encoding; /* that it was decoded from; NULL for UTF-8 */
     struct dialect dialect;
     struct schema names;           /* of its own fields, up to the last that has a name */
     size_t width;                  /* fields in a row, nameless ones at the end included */
     bool nameless_are_empty;       /* a value in one of those would be lost, and rejects its row */
     struct span header, underline; /* as they came, to know them if they come again; empty if there is none */
-    uint64_t header_line;
+
     int *fields; /* by the source's column: its field here, FIELD_UNWANTED or FIELD_ABSENT */
 };
 

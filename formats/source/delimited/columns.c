@@ -1,0 +1,139 @@
+#include "formats/source/delimited/columns.h"
+
+#include "formats/source/kind.h"
+
+#include <utf8proc.h>
+
+static bool is_utf8(const char *text)
+{
+    utf8proc_int32_t code;
+    for (utf8proc_ssize_t len; *text; text += len)
+        if ((len = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &code)) < 0)
+            return false;
+    return true;
+}
+
+static bool wrong_encoding(const struct file_top *top, struct error *err)
+{
+    return error_data(err, ((struct place){ top->table.file, top->header_line }),
+                      "set the file's `encoding` under its source: Excel's plain CSV is often windows-1252, and "
+                      "mainframe text IBM037",
+                      "the header is not valid %s", top->table.encoding ? top->table.encoding : "UTF-8");
+}
+
+/* A name that cannot be read is the likelier cause. */
+static bool lacks_column(const struct file_top *top, const struct wanted_column *wanted, struct error *err)
+{
+    const struct schema *names = &top->table.names;
+    for (size_t i = 0; i < names->count; i++)
+        if (!is_utf8(names->columns[i].name))
+            return wrong_encoding(top, err);
+    source_lacks_column(wanted, names, top->table.file, err);
+    if (names->count == 1 && strcasestr(names->columns[0].name, wanted->name) &&
+        strlen(names->columns[0].name) > strlen(wanted->name) + 2)
+        error_hint(err, "its header is the one name `%s`; if that is several, set `delimiter` under the source",
+                   names->columns[0].name);
+    return false;
+}
+
+static void mark_needed(struct columns *c, const char *name)
+{
+    int column = schema_find(&c->schema, name);
+    if (column >= 0)
+        c->needed[column] = true;
+}
+
+static void take_schema(struct arena *mem, struct columns *c, struct schema schema)
+{
+    c->schema = schema;
+    c->needed = ARENA_NEW(mem, bool, schema.count + 1);
+    for (size_t i = 0; i < schema.count; i++)
+        c->needed[i] = c->request->all_columns;
+    for (size_t i = 0; i < c->request->wanted_count; i++)
+        mark_needed(c, c->request->wanted[i].name);
+    if (c->summed)
+        mark_needed(c, c->summed->text);
+}
+
+static void assume_column(struct schema *schema, const char *name)
+{
+    if (schema_find(schema, name) < 0)
+        schema->columns[schema->count++].name = name;
+}
+
+void columns_assume(struct arena *mem, struct columns *c, const struct node *names)
+{
+    struct schema schema = { ARENA_NEW(mem, struct column, node_count(names) + c->request->wanted_count + 1), 0 };
+    for (size_t i = 0; i < node_count(names); i++)
+        assume_column(&schema, node_item(names, i)->text);
+    for (size_t i = 0; !names && i < c->request->wanted_count; i++)
+        assume_column(&schema, c->request->wanted[i].name);
+    take_schema(mem, c, schema);
+}
+
+static bool has_wanted(const struct columns *c, const struct file_top *top, struct error *err)
+{
+    for (size_t i = 0; i < c->request->wanted_count; i++) {
+        const struct wanted_column *wanted = &c->request->wanted[i];
+        if (!wanted->optional && schema_find(&top->table.names, wanted->name) < 0)
+            return lacks_column(top, wanted, err);
+    }
+    if (c->summed && schema_find(&top->table.names, c->summed->text) < 0)
+        return lacks_column(top, &(struct wanted_column){ .name = c->summed->text, .at = c->summed->at }, err);
+    return true;
+}
+
+static bool is_asked_for(const struct source_request *request, const char *name)
+{
+    for (size_t i = 0; !request->all_columns && i < request->wanted_count; i++)
+        if (names_match(span_of(name), span_of(request->wanted[i].name)))
+            return true;
+    return request->all_columns;
+}
+
+static bool files_differ(struct place at, const char *name, const char *has, const char *lacks, struct error *err)
+{
+    return error_data(err, at, "give the files the same columns, or list the shared ones under `columns`",
+                      "the column `%s` is in %s, but not in %s", name, has, lacks);
+}
+
+static bool bind_field(const struct columns *c, struct file_top *top, size_t field, struct error *err)
+{
+    struct table *t = &top->table;
+    struct place at = { t->file, top->header_line };
+    const char *name = t->names.columns[field].name;
+    if (c->request->all_columns && !is_utf8(name))
+        return wrong_encoding(top, err);
+    int column = schema_find(&c->schema, name);
+    if (column < 0)
+        return !is_asked_for(c->request, name) || files_differ(at, name, t->file, c->first_file, err);
+    if (t->fields[column] >= 0)
+        return error_data(
+            err, at, "rename one, or name all the columns by position with `names` and `header: true` under the source",
+            "the name `%s` is repeated, in columns %d and %zu", name, t->fields[column] + 1, field + 1);
+    if (c->needed[column])
+        t->fields[column] = (int)field;
+    return true;
+}
+
+bool columns_bind(struct arena *mem, struct columns *c, struct file_top *top, struct error *err)
+{
+    struct table *t = &top->table;
+    if (t->names.count && !has_wanted(c, top, err))
+        return false;
+    if (!c->needed) {
+        take_schema(mem, c, t->names);
+        c->first_file = t->file;
+    }
+    t->fields = ARENA_NEW(mem, int, c->schema.count + 1);
+    for (size_t column = 0; column < c->schema.count; column++)
+        t->fields[column] = c->needed[column] ? FIELD_ABSENT : FIELD_UNWANTED;
+    for (size_t field = 0; field < t->names.count; field++)
+        if (!bind_field(c, top, field, err))
+            return false;
+    for (size_t column = 0; t->names.count && column < c->schema.count; column++)
+        if (t->fields[column] == FIELD_ABSENT)
+            return files_differ((struct place){ t->file, top->header_line }, c->schema.columns[column].name,
+                                c->first_file, t->file, err);
+    return true;
+}
