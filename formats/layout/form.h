@@ -47,6 +47,10 @@ const struct form *form_compile(struct arena *mem, const struct layout *layout, 
 void form_prepare(const struct form *form, enum file_kind kind, struct rows *rows);
 /* About how many bytes the average record of prepared rows will take; at least 1. */
 size_t form_record_estimate(const struct form *form, const struct rows *rows);
+/* Exactly how many bytes form_render will write for a prepared row that has its keys and operation. */
+size_t form_record_size(const struct form *form, enum file_kind kind, const struct rows *rows, uint32_t row);
+/* The most bytes that a file's header and trailer can take together; exact where their fields have widths. */
+size_t form_frame_size(const struct form *form, enum file_kind kind);
 
 /* The control totals of some records. Start with totals_new, which the caller frees with totals_free. */
 struct totals;

@@ -1,0 +1,82 @@
+/* Refuses a form that would lose something: a column, a key level, or the means to apply a change. */
+#include "formats/layout/compiled.h"
+
+/* Which key levels a program writes, each as the bit 1 << level. */
+struct levels {
+    unsigned keys, legacy;
+};
+
+static struct levels survey(const struct program *program, bool *columns)
+{
+    struct levels written = { 0 };
+    for (const struct line *line = program->lines; line < program->lines + program->count; line++) {
+        for (const struct item *item = line->items; item < line->items + line->count; item++) {
+            if (item->from == FROM_VALUE && columns && line->guard != GUARD_NULL)
+                columns[item->column] = true;
+            if (item->from == FROM_KEY || item->from == FROM_VALUE)
+                written.keys |= 1U << item->level;
+            if (item->from == FROM_LEGACY)
+                written.legacy |= 1U << item->level;
+        }
+    }
+    return written;
+}
+
+static bool check_columns(const struct form *form, enum operation op, struct error *err)
+{
+    const struct form_spec *spec = &form->spec;
+    bool written[MOST_COLUMNS] = { 0 };
+    unsigned keys = survey(&form->record[op], written).keys;
+    for (size_t i = 0; i < spec->schema.count; i++) {
+        const struct column *c = &spec->schema.columns[i];
+        if (!written[i] && !(c->key_level && (keys >> c->key_level & 1)))
+            return error_usage(err, spec->at, "give it a field in the layout, or take it out of the entity's `columns`",
+                               "the layout %s never writes %s.%s%s", form->layout->name, spec->entity, c->name,
+                               op == OP_UPDATE ? " in an update" : "");
+    }
+    return true;
+}
+
+static bool check_keys(const struct form *form, struct error *err)
+{
+    const struct form_spec *spec = &form->spec;
+    unsigned keys = survey(&form->record[OP_INSERT], NULL).keys;
+    if (!form->layout->names_key_levels)
+        return true;
+    if (!spec->key_levels && keys > 1)
+        return error_usage(err, spec->at, "give the entity a `key`, or use a layout without keys, such as csv",
+                           "the layout %s writes keys, but %s has none", form->layout->name, spec->entity);
+    for (unsigned level = 1; keys > 1 && level <= spec->key_levels; level++) {
+        if (!(keys >> level & 1)) {
+            error_usage(err, spec->at, NULL, "%s has %u key levels, but the layout %s never writes key%u", spec->entity,
+                        spec->key_levels, form->layout->name, level);
+            return error_hint(err, "add a field {from: key%u} to a copy of the layout, or use fewer levels", level);
+        }
+    }
+    return true;
+}
+
+static bool check_changes(const struct form *form, struct error *err)
+{
+    const struct form_spec *spec = &form->spec;
+    if (!form->layout->tells_operations)
+        return error_usage(err, spec->at, "add a field {from: operation} to its record, or make a full run",
+                           "the layout %s cannot tell inserts, updates and deletes apart", form->layout->name);
+    struct levels written = survey(&form->record[OP_DELETE], NULL);
+    for (unsigned level = 1; level <= spec->key_levels; level++) {
+        if (!((written.keys | written.legacy) >> level & 1)) {
+            error_usage(err, spec->at, NULL,
+                        "the layout %s cannot say which row of %s changed: nothing holds level %u of its key",
+                        form->layout->name, spec->entity, level);
+            return error_hint(err, "add a column such as {name: ID, key_level: %u}, and load the entity in full first",
+                              level);
+        }
+    }
+    return check_columns(form, OP_UPDATE, err);
+}
+
+bool programs_check(const struct form *form, struct error *err)
+{
+    return check_columns(form, OP_INSERT, err) && check_keys(form, err) &&
+           (!form->spec.incremental || check_changes(form, err));
+}
