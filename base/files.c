@@ -8,10 +8,9 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-enum { READ_STEP = 1 << 16, PARTS_AT_ONCE = 64 };
+enum { READ_STEP = 1 << 16 };
 
 const char *path_join(struct arena *mem, const char *folder, const char *name)
 {
@@ -58,28 +57,15 @@ bool fd_read(int fd, void *into, size_t size, size_t *got, const char *path, str
     return true;
 }
 
-static bool write_parts(int fd, const struct span *parts, size_t count, const char *path, struct error *err)
-{
-    size_t done = 0; /* of parts[0] */
-    while (count) {
-        struct iovec pieces[PARTS_AT_ONCE];
-        size_t n = MIN(count, PARTS_AT_ONCE);
-        for (size_t i = 0; i < n; i++)
-            pieces[i] = (struct iovec){ (void *)parts[i].data, parts[i].len };
-        if (done)
-            pieces[0] = (struct iovec){ (void *)(parts[0].data + done), parts[0].len - done };
-        ssize_t written = writev(fd, pieces, (int)n);
-        if (written < 0 && errno != EINTR)
-            return error_errno(err, "write", path);
-        for (done += written < 0 ? 0 : (size_t)written; count && done >= parts->len; parts++, count--)
-            done -= parts->len;
-    }
-    return true;
-}
-
 bool fd_write(int fd, struct span bytes, const char *path, struct error *err)
 {
-    return write_parts(fd, &bytes, 1, path, err);
+    for (size_t done = 0; done < bytes.len;) {
+        ssize_t n = write(fd, bytes.data + done, bytes.len - done);
+        if (n < 0 && errno != EINTR)
+            return error_errno(err, "write", path);
+        done += n < 0 ? 0 : (size_t)n;
+    }
+    return true;
 }
 
 /* Network file systems may report a failed write only here. */
@@ -117,18 +103,18 @@ bool file_write(const char *path, mode_t mode, struct span bytes, struct error *
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
     if (fd < 0)
         return error_errno(err, "create", path);
-    return close_written(fd, !bytes.len || fd_write(fd, bytes, path, err), path, err);
+    return close_written(fd, fd_write(fd, bytes, path, err), path, err);
 }
 
-bool file_append(const char *path, const struct span *parts, size_t count, struct error *err)
+bool file_append(const char *path, struct span bytes, struct error *err)
 {
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "open", path);
     off_t start = lseek(fd, 0, SEEK_END);
-    bool ok = write_parts(fd, parts, count, path, err);
+    bool ok = fd_write(fd, bytes, path, err);
     /* Whole megabytes only, so that no page is written twice. file_flush reports any failure. */
-    off_t whole = ~(off_t)((1 << 20) - 1), from = start & whole, to = lseek(fd, 0, SEEK_CUR) & whole;
+    off_t whole = ~(off_t)((1 << 20) - 1), from = start & whole, to = (start + (off_t)bytes.len) & whole;
     if (ok && to > from)
         sync_file_range(fd, from, to - from, SYNC_FILE_RANGE_WRITE);
     return close_written(fd, ok, path, err);

@@ -28,9 +28,9 @@ bool fd_write(int fd, struct span bytes, const char *path, struct error *err);
 bool file_read(const char *path, size_t most, struct buffer *out, struct error *err);
 /* Creates or empties the file. Neither this nor appending lasts a power cut until file_flush. */
 bool file_write(const char *path, mode_t mode, struct span bytes, struct error *err);
-/* Appends the parts to an existing file and starts writeback. Holds no descriptor between calls, so any number of
+/* Appends to an existing file and starts writeback. Holds no descriptor between calls, so any number of
  * files can be in progress. */
-bool file_append(const char *path, const struct span *parts, size_t count, struct error *err);
+bool file_append(const char *path, struct span bytes, struct error *err);
 /* Takes a file or folder. A failure is final: the kernel may already have dropped the pages. */
 bool file_flush(const char *path, struct error *err);
 /* Renames, then flushes the folder that holds the new name. */

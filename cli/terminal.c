@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include "base/figures.h"
+#include "base/files.h"
 #include "base/machine.h"
 
 #include <ctype.h>
@@ -56,6 +57,7 @@ void print_line(FILE *to, const char *format, ...)
 void print_error(const struct error *err)
 {
     bool colour = wants_colour(stderr);
+    fflush(stdout);
     fputs(colour ? "\033[31m" : "", stderr);
     print_safely(stderr, err->message);
     fputs(colour ? "\033[0m\n" : "\n", stderr);
@@ -68,6 +70,36 @@ void print_json(json_t *object)
     json_dumpf(object, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(object);
+}
+
+void print_objects(struct arena *mem, json_t *objects)
+{
+    struct table table = { .mem = mem };
+    json_t *first = json_array_get(objects, 0);
+    for (void *member = json_object_iter(first); member; member = json_object_iter_next(first, member))
+        table_add(&table, "%s", json_object_iter_key(member));
+    table_end_row(&table);
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        for (size_t column = 0; column < table.columns; column++) {
+            json_t *value = json_object_get(json_array_get(objects, i), table.cells.items[column]);
+            if (json_is_integer(value))
+                table_add_count(&table, (uint64_t)json_integer_value(value));
+            else
+                table_add(&table, "%s", json_is_string(value) ? json_string_value(value) : "");
+        }
+    }
+    table_print(&table, stdout);
+}
+
+bool print_data(struct buffer *lines, struct error *err)
+{
+    struct span bytes = { buffer_text(lines), lines->len };
+    lines->len = 0;
+    if (!isatty(STDOUT_FILENO))
+        return fd_write(STDOUT_FILENO, bytes, "standard output", err);
+    for (char *rest = lines->data; rest && *rest;)
+        print_line(stdout, "%s", strsep(&rest, "\n"));
+    return true;
 }
 
 bool is_terminal(FILE *to)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <jansson.h>
@@ -14,6 +15,11 @@ void print_line(FILE *to, const char *format, ...) PRINTF_LIKE(2, 3);
 void print_error(const struct error *err);
 /* Prints the object to standard output and releases it. */
 void print_json(json_t *object);
+
+/* Prints an array of like objects, of texts and counts, as a table. */
+void print_objects(struct arena *mem, json_t *objects);
+/* Writes whole lines of data to standard output and empties the buffer. Only a terminal gets them safely. */
+bool print_data(struct buffer *lines, struct error *err);
 
 /* Whether `to` is a terminal that can redraw a line, and whether it may be coloured (see NO_COLOR). */
 bool is_terminal(FILE *to);

@@ -77,6 +77,13 @@ static inline struct span batch_span(const struct batch *b, struct cell c)
     return (struct span){ b->text.data + c.at, c.len };
 }
 
+/* Without surrounding spaces, and NULL if that leaves nothing. */
+static inline struct cell batch_trimmed(const struct batch *b, struct cell c)
+{
+    struct span text = span_trim(batch_span(b, c));
+    return text.len ? (struct cell){ (uint32_t)(text.data - b->text.data), (uint32_t)text.len } : NULL_CELL;
+}
+
 /* Makes a cell of the `len` bytes just written at buffer_room(&b->text, ...). */
 static inline struct cell batch_commit(struct batch *b, size_t len)
 {

@@ -89,7 +89,7 @@ static bool write_pending(struct layer_writer *w, size_t len, struct error *err)
     if (!w->extent.length && !file_write(w->path, FILE_PRIVATE, span_of(""), err))
         return false;
     w->extent = (struct extent){ w->extent.length + len, stored_checksum(w->extent.checksum, bytes) };
-    bool ok = file_append(w->path, &bytes, 1, err);
+    bool ok = file_append(w->path, bytes, err);
     w->pending.len -= len;
     memmove(w->pending.data, w->pending.data + len, w->pending.len);
     return ok;

@@ -18,6 +18,12 @@ static inline uint64_t baseline_word(uint64_t fingerprint)
     return (fingerprint & ~UINT64_C(15)) | BASELINE_PRESENT;
 }
 
+/* Whether the baseline has the row and the source in hand does not. */
+static inline bool baseline_is_unseen(uint64_t word)
+{
+    return (word & (BASELINE_PRESENT | BASELINE_SEEN)) == BASELINE_PRESENT;
+}
+
 /* What each row points to through its parent or one reference: the id of that key plus 1, or 0. */
 struct baseline_link {
     uint32_t name; /* its owner's number for it */

@@ -204,7 +204,7 @@ static bool write_new(struct keytab *t, struct error *err)
     t->summed = whole;
     struct span fresh = { log + t->written, t->used - t->written };
     t->written = t->used;
-    return file_append(path, &fresh, 1, err);
+    return file_append(path, fresh, err);
 }
 
 /* Writes as it goes, so that the disk works while the keys are still in the cache. */
@@ -222,7 +222,7 @@ static inline void fetch_slot(const struct keytab *t, const struct key_lookup *l
 {
     uint32_t scope = scope_at(l, row);
     __builtin_prefetch(home_of(t, scoped_hash(l->texts[row], scope)), 1);
-    if (scope < t->highest.size / sizeof(uint64_t))
+    if (scope < keytab_scopes(t))
         __builtin_prefetch((uint64_t *)t->highest.data + scope, 1);
 }
 
@@ -286,6 +286,11 @@ bool keytab_adopt(struct keytab *t, uint32_t scope, struct key_text text, uint64
 uint32_t keytab_count(const struct keytab *t)
 {
     return t->count;
+}
+
+size_t keytab_scopes(const struct keytab *t)
+{
+    return t->highest.size / sizeof(uint64_t);
 }
 
 struct key keytab_key(const struct keytab *t, uint32_t id)

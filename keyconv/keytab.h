@@ -58,6 +58,7 @@ bool keytab_adopt(struct keytab *t, uint32_t scope, struct key_text text, uint64
 void keytab_prepare(struct keytab *t);
 
 uint32_t keytab_count(const struct keytab *t);
+size_t keytab_scopes(const struct keytab *t); /* above every scope that it has */
 struct key keytab_key(const struct keytab *t, uint32_t id);
 /* Walks the keys by id; start with *cursor at 0. */
 bool keytab_next(const struct keytab *t, size_t *cursor, struct key *key);

@@ -92,12 +92,11 @@ uint64_t *fingerprint_values(const struct fingerprinter *f, const struct rows *r
     return hashes;
 }
 
-void fingerprint_numbers(const struct fingerprinter *f, const struct rows *rows, uint32_t first, uint32_t end,
-                         uint64_t *hashes)
+void fingerprint_numbers(const struct fingerprinter *f, const struct rows *rows, uint64_t *hashes)
 {
     for (size_t i = 0; i < f->number_count; i++) {
         const uint64_t *numbers = rows->numbers[f->numbers[i]];
-        for (uint32_t row = first; row < end; row++) {
+        for (uint32_t row = 0; row < rows->batch->rows; row++) {
             uint64_t pair[2] = { htole64(hashes[row]), htole64(numbers[row]) };
             hashes[row] = XXH3_64bits(pair, sizeof pair);
         }

@@ -10,6 +10,5 @@ struct fingerprinter;
 const struct fingerprinter *fingerprinter_new(struct arena *mem, const struct schema *schema);
 /* Hashes each row's values, which needs no keys. The result lives in the batch's arena. */
 uint64_t *fingerprint_values(const struct fingerprinter *f, const struct rows *rows);
-/* Completes the hashes of rows `first` to before `end` with the numbers of their key_table and refers columns. */
-void fingerprint_numbers(const struct fingerprinter *f, const struct rows *rows, uint32_t first, uint32_t end,
-                         uint64_t *hashes);
+/* Completes the hashes with the numbers of the rows' key_table and refers columns. */
+void fingerprint_numbers(const struct fingerprinter *f, const struct rows *rows, uint64_t *hashes);

@@ -100,3 +100,8 @@ const struct job *job_load(struct arena *mem, const char *path, const struct job
 /* These match in any letter case, and suggest the nearest name on failure. `at` is where the name was typed. */
 const struct entity_spec *job_entity(const struct job *job, const char *name, struct place at, struct error *err);
 const struct table_spec *job_table(const struct job *job, const char *name, struct place at, struct error *err);
+
+/* How many legacy columns it takes to name a key of the table, from level 1 down; 0 for NULL. */
+unsigned table_parts(const struct table_spec *table);
+/* The path down to a table, with each level's columns and type as the job first uses it. */
+struct key_path job_table_path(const struct job *job, const struct table_spec *table);

@@ -95,22 +95,22 @@ static bool parse_key(struct job_parser *p, struct entity_spec *e)
     return true;
 }
 
-static unsigned parts_down_to(const struct table_spec *table)
+unsigned table_parts(const struct table_spec *table)
 {
-    return table ? table->parts + parts_down_to(table->above) : 0;
+    return table ? table->parts + table_parts(table->above) : 0;
 }
 
 /* Shares the column's `from` among the levels down to `last`. */
 static bool lay_path(struct job_parser *p, struct column_spec *c, const struct table_spec *last)
 {
-    if (parts_down_to(last) != c->from_count)
+    if (table_parts(last) != c->from_count)
         return error_usage(p->err, c->node->at, "list one source column for each column of the key, from level 1 down",
                            "%s lists %u columns in `from`, but a key of table `%s` takes %u", c->name, c->from_count,
-                           last->name, parts_down_to(last));
+                           last->name, table_parts(last));
     c->path.levels = last->level;
     for (const struct table_spec *t = last; t; t = t->above)
         c->path.steps[t->level - 1] =
-            (struct key_step){ t, c->from + parts_down_to(t->above), c->type == TYPE_INTEGER, c->node->at };
+            (struct key_step){ t, c->from + table_parts(t->above), c->type == TYPE_INTEGER, c->node->at };
     return true;
 }
 
@@ -121,7 +121,7 @@ static bool resolve_column(struct job_parser *p, const struct entity_spec *e, st
                            e->name, c->key_level);
     if (c->refers) {
         const struct table_spec *last = c->refers->key.steps[c->refers->key.levels - 1].table;
-        while (last->above && parts_down_to(last->above) >= c->from_count)
+        while (last->above && table_parts(last->above) >= c->from_count)
             last = last->above;
         return lay_path(p, c, last);
     }
@@ -152,4 +152,32 @@ bool resolve_keys(struct job_parser *p)
     for (size_t i = 0; i < p->tables.count; i++)
         job->tables[i] = p->tables.items[i];
     return true;
+}
+
+static bool path_leads_to(const struct key_path *path, const struct table_spec *table)
+{
+    return path->levels >= table->level && path->steps[table->level - 1].table == table;
+}
+
+static const struct key_path *first_use(const struct job *job, const struct table_spec *table)
+{
+    for (size_t i = 0; i < job->entity_count; i++)
+        if (path_leads_to(&job->entities[i]->key, table))
+            return &job->entities[i]->key;
+    for (size_t i = 0; i < job->entity_count; i++)
+        for (size_t column = 0; column < job->entities[i]->column_count; column++)
+            if (path_leads_to(&job->entities[i]->columns[column].path, table))
+                return &job->entities[i]->columns[column].path;
+    return NULL;
+}
+
+struct key_path job_table_path(const struct job *job, const struct table_spec *table)
+{
+    struct key_path path = { .levels = table->level };
+    for (; table; table = table->above) {
+        const struct key_path *use = first_use(job, table);
+        path.steps[table->level - 1] =
+            (struct key_step){ table, table->part_names, use && use->steps[table->level - 1].integer, NOWHERE };
+    }
+    return path;
 }

@@ -46,10 +46,8 @@ static struct cell *read_part(const struct legacy_part *part, struct batch *b)
         return out;
     }
     in = text_read_column(b, in, part->name);
-    for (uint32_t row = 0; row < b->rows; row++) {
-        struct span text = span_trim(batch_span(b, in[row]));
-        out[row] = text.len ? (struct cell){ (uint32_t)(text.data - b->text.data), (uint32_t)text.len } : NULL_CELL;
-    }
+    for (uint32_t row = 0; row < b->rows; row++)
+        out[row] = batch_trimmed(b, in[row]);
     return out;
 }
 
@@ -112,4 +110,12 @@ void legacy_read(const struct legacy_plan *plan, struct batch *b, struct cell *l
         if (!usable)
             drop_key(plan, b, levels, row);
     }
+}
+
+const char *legacy_shown(struct arena *mem, struct span legacy)
+{
+    char *shown = arena_text(mem, legacy);
+    for (char *at = shown; (at = strchr(at, KEY_PART_SEPARATOR));)
+        *at = '/';
+    return shown;
 }

@@ -24,3 +24,5 @@ bool legacy_compile(struct arena *mem, const struct key_path *path, const char *
 /* Sets one array of cells for each level. They are all NULL in a row that lacks any part, and that row is rejected,
  * unless it is a reference with no part at all. A row without its own key is flagged ROW_KEYLESS. */
 void legacy_read(const struct legacy_plan *plan, struct batch *b, struct cell *levels[MOST_KEY_LEVELS]);
+/* For a message: with a slash between the parts of a compound key. */
+const char *legacy_shown(struct arena *mem, struct span legacy);

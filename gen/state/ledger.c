@@ -114,20 +114,29 @@ bool ledger_tables(struct ledger *l, const struct table_spec *last, struct keyta
     return true;
 }
 
-bool ledger_read_before(struct ledger *l, const char *entity, uint64_t generation, struct baseline *rows,
-                        struct error *err)
+static bool read_layers(struct ledger *l, const char *entity, uint64_t last, struct baseline *rows, struct error *err)
 {
     struct query *q =
         catalog_query(l->state->catalog,
-                      "SELECT id, length, checksum FROM layers WHERE entity = ?1 AND generation < ?2 AND length"
-                      " AND id >= (SELECT max(id) FROM layers WHERE entity = ?1 AND generation < ?2 AND snapshot)"
+                      "SELECT id, length, checksum FROM layers WHERE entity = ?1 AND length AND id <= ?2"
+                      " AND id >= (SELECT max(id) FROM layers WHERE entity = ?1 AND id <= ?2 AND snapshot)"
                       " ORDER BY id",
-                      "tn", entity, generation);
+                      "tn", entity, last);
     bool ok = true;
     while (query_next(q))
         ok = ok && baseline_read(rows, layer_path(l, query_number(q, 0)),
                                  (struct extent){ query_number(q, 1), query_number(q, 2) }, err);
     return ok && catalog_ok(l->state->catalog, err);
+}
+
+bool ledger_read_around(struct ledger *l, const char *entity, uint64_t generation, struct baseline *before,
+                        struct baseline *after, struct error *err)
+{
+    struct catalog *catalog = l->state->catalog;
+    uint64_t own = catalog_number(catalog, "SELECT min(id) FROM layers WHERE entity = ? AND generation = ?", "tn",
+                                  entity, generation);
+    bool full = catalog_number(catalog, "SELECT replaces FROM layers WHERE id = ?", "n", own);
+    return read_layers(l, entity, own, after, err) && (full || !own || read_layers(l, entity, own - 1, before, err));
 }
 
 static struct book *find_book(struct ledger *l, const char *entity, bool *known)
@@ -147,7 +156,7 @@ struct book *ledger_book(struct ledger *l, const char *entity, struct error *err
 {
     bool known;
     struct book *book = find_book(l, entity, &known);
-    return known || ledger_read_before(l, entity, INT64_MAX, &book->rows, err) ? book : NULL;
+    return known || read_layers(l, entity, INT64_MAX, &book->rows, err) ? book : NULL;
 }
 
 struct book *ledger_fresh_book(struct ledger *l, const char *entity)
@@ -271,8 +280,8 @@ void ledger_record(struct ledger *l, uint64_t generation)
         struct book *book = l->books.items[i];
         if (book->layer)
             catalog_run(catalog, "INSERT INTO layers VALUES(?,?,?,?,?,?,?,?)", "ntnnnnnn", book->layer, book->entity,
-                        generation, (uint64_t)book->snapshot, (uint64_t)book->replaces, book->extent.length,
-                        book->extent.checksum, book->present);
+                        book->amends ? book->amends : generation, (uint64_t)book->snapshot, (uint64_t)book->replaces,
+                        book->extent.length, book->extent.checksum, book->present);
         forget_survivors(book);
         *book = (struct book){ .entity = book->entity, .rows = book->rows };
     }

@@ -14,10 +14,11 @@ struct book {
     struct baseline rows;
 
     /* Set by whoever changes it: */
-    bool changed;  /* it gets a layer in the next commit, even an empty one */
-    bool snapshot; /* that layer stands alone */
-    bool replaces; /* and supersedes the earlier ones */
-    bool judged;   /* a present row that is not marked as seen is to be deleted */
+    bool changed;    /* it gets a layer in the next commit, even an empty one */
+    bool snapshot;   /* that layer stands alone */
+    bool replaces;   /* and supersedes the earlier ones */
+    uint64_t amends; /* if not 0, the generation that the layer belongs to */
+    bool judged;     /* a present row that is not marked as seen is to be deleted */
 
     struct bits survivors[MOST_KEY_LEVELS];
     uint64_t layer, present;
@@ -46,9 +47,9 @@ bool ledger_tables(struct ledger *l, const struct table_spec *last, struct keyta
 struct book *ledger_book(struct ledger *l, const char *entity, struct error *err);
 /* An empty book that replaces the entity's baseline. */
 struct book *ledger_fresh_book(struct ledger *l, const char *entity);
-/* Fills `rows` with the entity's baseline as it was before that generation. */
-bool ledger_read_before(struct ledger *l, const char *entity, uint64_t generation, struct baseline *rows,
-                        struct error *err);
+/* The entity's baseline as that generation's run found it (empty, for a full run) and as it left it. */
+bool ledger_read_around(struct ledger *l, const char *entity, uint64_t generation, struct baseline *before,
+                        struct baseline *after, struct error *err);
 
 /* The id of this link, which is added if need be. */
 uint32_t ledger_link(struct ledger *l, struct link link);

@@ -1,0 +1,134 @@
+#include "base/figures.h"
+#include "cli/interrupt.h"
+#include "cli/open_job.h"
+#include "cli/run_options.h"
+#include "cli/run_summary.h"
+#include "cli/terminal.h"
+
+struct display {
+    struct progress_bar bar;
+    struct error last_reject;
+};
+
+static void show_progress(void *self, const struct run_progress *p)
+{
+    struct display *d = self;
+    if (!p->rows)
+        return;
+    bool knows_end = p->done > 0;
+    progress_draw(&d->bar, p->entity, p->done, "%s rows, %s a second%s%s%s", figure_count(p->rows).text,
+                  figure_count((uint64_t)((double)p->rows / p->seconds)).text, knows_end ? ", " : "",
+                  knows_end ? figure_duration(p->seconds * MAX(1 - p->done, 0) / p->done).text : "",
+                  knows_end ? " left" : "");
+}
+
+static void show_reject(void *self, const struct error *reject)
+{
+    struct display *d = self;
+    struct error shown = *reject;
+    if (strcmp(reject->remedy, d->last_reject.remedy) == 0)
+        shown.remedy[0] = '\0';
+    d->last_reject = *reject;
+    progress_clear(&d->bar);
+    print_error(&shown);
+}
+
+static bool refuse_together(const struct arguments *args, const char *one, const char *other, struct error *err)
+{
+    return !option_given(args, one) || !option_given(args, other) ||
+           error_usage(err, NOWHERE, "give one of the two", "--%s does not go with --%s", one, other);
+}
+
+static bool choose_partitions(const struct arguments *args, struct run_request *request, struct error *err)
+{
+    uint64_t count = 0;
+    unsigned *partitions = ARENA_NEW(args->mem, unsigned, request->job->entity_count);
+    request->partitions = partitions;
+    if (!option_number(args, "partitions", 1, MOST_PARTITIONS, &count, err))
+        return false;
+    for (size_t i = 0; i < request->job->entity_count; i++)
+        partitions[i] = (unsigned)count;
+    return true;
+}
+
+static bool choose_max_deletes(const struct arguments *args, struct run_request *request, struct error *err)
+{
+    const char *typed = option_text(args, "max-deletes");
+    struct limit *limit = typed ? ARENA_NEW(args->mem, struct limit, 1) : NULL;
+    request->max_deletes = limit;
+    return !typed || limit_parse(typed, "--max-deletes", NOWHERE, limit, err);
+}
+
+static bool read_options(const struct arguments *args, struct run_request *request, struct error *err)
+{
+    if (!refuse_together(args, "incremental", "full", err) || !refuse_together(args, "dry-run", "limit", err) ||
+        !start_run_request(args, request, err) || !option_threads(args, &request->threads, err) ||
+        !option_number(args, "limit", 1, INT64_MAX, &request->limit, err))
+        return false;
+    request->full = option_given(args, "full");
+    if (request->limit || option_given(args, "dry-run"))
+        request->kind = request->limit ? RUN_TRIAL : RUN_DRY;
+    return choose_partitions(args, request, err) && choose_max_deletes(args, request, err);
+}
+
+static void abandon(void *run)
+{
+    run_abandon(run);
+    fputs(is_terminal(stderr) ? "\r\033[Kinterrupted\n" : "interrupted\n", stderr);
+}
+
+static void print_result(const struct arguments *args, const struct run *run)
+{
+    print_run_warnings(run_manifest(run), run_folder(run));
+    if (args->json)
+        fputs(run_manifest_text(run).data, stdout);
+    else
+        print_run_summary(args->mem, run_manifest(run), run_folder(run));
+}
+
+static bool run_job(const struct arguments *args, struct error *err)
+{
+    struct run_request request;
+    struct display display = { 0 };
+    if (!read_options(args, &request, err))
+        return false;
+    request.observer = (struct run_observer){ .self = &display, .progress = show_progress, .reject = show_reject };
+    struct run *run = run_new(&request);
+    struct interrupt_watch watch = { .clean_up = abandon, .self = run };
+    interrupt_watch_start(&watch);
+    bool ok = run_open(run, err) && run_execute(run, err);
+    run_finish(run);
+    interrupt_watch_stop(&watch);
+    progress_clear(&display.bar);
+    if (ok)
+        print_result(args, run);
+    else if (run_failed_on_rejects(run))
+        print_run_warnings(run_manifest(run), request.job->output);
+    run_free(run);
+    return ok;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .group = GROUP_WRITE,
+    .operands = "JOB",
+    .summary = "write the next generation of loader files",
+    .least_operands = 1,
+    .most_operands = 1,
+    .takes_job = true,
+    .takes_json = true,
+    .options =
+        (const struct option_spec[]){
+            { "entity", "A,B", "only these entities" },
+            { "incremental", NULL, "write only what differs from the baseline" },
+            { "full", NULL, "write every row, although a generation already went to the target" },
+            { "dry-run", NULL, "do and time all the work, but keep no loader file and change no state" },
+            { "limit", "N", "write each entity's first N rows as a trial set, and change no state" },
+            { "partitions", "N", "split each entity into N files" },
+            { "threads", "N", "use N threads (default: as many as there are CPUs to use)" },
+            { "date", "YYYY-MM-DD", "the business date (default: today)" },
+            { "max-deletes", "N|P%", "allow this many deletes of each entity" },
+            { 0 },
+        },
+    .run = run_job,
+};

@@ -1,0 +1,148 @@
+#include "gen/handoff/key_columns.h"
+#include "gen/handoff/key_exchange.h"
+#include "mapping/legacy.h"
+
+#include <inttypes.h>
+
+static const char conflict_remedy[] = "keys never change, so mend the file; nothing was imported";
+
+struct import {
+    struct key_path path;
+    struct legacy_plan plan;
+    struct source *source;
+    struct batch batch;
+    struct import_counts *counts;
+    struct import_level {
+        struct keytab *table;
+        int column;
+        uint32_t first_new;
+        LIST(uint64_t) lines; /* of the new keys */
+    } levels[MOST_KEY_LEVELS];
+};
+
+static bool open_file(struct import *im, struct arena *mem, const struct table_spec *table, const char *path,
+                      struct error *err)
+{
+    size_t count = 0;
+    struct wanted_column *wanted = ARENA_NEW(mem, struct wanted_column, table_parts(table) + table->level);
+    for (const char **name = keys_legacy_names(mem, table); *name; name++)
+        wanted[count++].name = *name;
+    for (unsigned level = 0; level < table->level; level++)
+        wanted[count++].name = key_column_names[level];
+    struct source_request *request = ARENA_NEW(mem, struct source_request, 1);
+    *request =
+        (struct source_request){ .spec = source_spec_of_path(mem, path), .wanted = wanted, .wanted_count = count };
+    im->source = source_open(request, err);
+    if (!im->source)
+        return false;
+    const struct source_facts *facts = source_facts(im->source);
+    for (unsigned level = 0; level < table->level; level++)
+        im->levels[level].column = schema_find(&facts->schema, key_column_names[level]);
+    return legacy_compile(mem, &im->path, NULL, facts, &im->plan, err);
+}
+
+static bool import_key(struct import *im, unsigned level, const struct key_lookup *found, uint32_t row,
+                       struct error *err)
+{
+    struct import_level *l = &im->levels[level];
+    const struct batch *b = &im->batch;
+    uint64_t number;
+    if (!key_cell_read(b, b->columns[l->column], row, key_column_names[level], &number, err))
+        return false;
+    if (!number)
+        return error_data(err, batch_place(b, row), "give each row its new key, from 1 up", "%s is empty or 0",
+                          key_column_names[level]);
+    /* An earlier row of this batch may have brought it since. */
+    if (found->ids[row] == NO_KEY && !keytab_resolve(l->table, found, row, row + 1, err))
+        return false;
+    if (found->ids[row] != NO_KEY)
+        return found->numbers[row] == number ||
+               error_data(err, batch_place(b, row), conflict_remedy, "\"%s\" already has %s %" PRIu64 ", not %" PRIu64,
+                          legacy_shown(&im->batch.mem, (struct span){ found->texts[row].data, found->texts[row].len }),
+                          key_column_names[level], found->numbers[row], number);
+    LIST_ADD(l->lines, batch_place(b, row).line);
+    return keytab_adopt(l->table, found->scopes ? found->scopes[row] : 0, found->texts[row], number, &found->ids[row],
+                        err);
+}
+
+static bool import_batch(struct import *im, struct error *err)
+{
+    struct batch *b = &im->batch;
+    struct cell *legacy[MOST_KEY_LEVELS];
+    legacy_read(&im->plan, b, legacy);
+    batch_sort_rejects(b);
+    if (b->rejects.count)
+        return batch_reject_error(b, b->rejects.items, NULL, err);
+    const uint32_t *scopes = NULL;
+    for (unsigned level = 0; level < im->path.levels; level++) {
+        struct key_text *texts = ARENA_NEW(&b->mem, struct key_text, b->rows);
+        struct key_lookup found = {
+            texts, scopes, NULL, 0, ARENA_NEW(&b->mem, uint32_t, b->rows), ARENA_NEW(&b->mem, uint64_t, b->rows)
+        };
+        for (uint32_t row = 0; row < b->rows; row++)
+            texts[row] = key_text_of(batch_span(b, legacy[level][row]));
+        bool ok = keytab_resolve(im->levels[level].table, &found, 0, b->rows, err);
+        for (uint32_t row = 0; ok && row < b->rows; row++)
+            ok = import_key(im, level, &found, row, err);
+        if (!ok)
+            return false;
+        scopes = found.ids;
+    }
+    im->counts->rows += b->rows;
+    return true;
+}
+
+static bool check_numbers_differ(struct import *im, unsigned level, const char *file, struct error *err)
+{
+    const struct import_level *l = &im->levels[level];
+    struct reverse *reverse = reverse_build(l->table);
+    uint32_t earlier, later;
+    bool conflict = reverse_conflict(reverse, &earlier, &later);
+    reverse_free(reverse);
+    im->counts->added[level] = l->lines.count;
+    if (!conflict)
+        return true;
+    struct key owner = keytab_key(l->table, earlier), claimant = keytab_key(l->table, later);
+    return error_data(err, ((struct place){ file, later < l->first_new ? 0 : l->lines.items[later - l->first_new] }),
+                      conflict_remedy, "%s %" PRIu64 " already belongs to \"%s\", so \"%s\" cannot have it",
+                      key_column_names[level], owner.number, legacy_shown(&im->batch.mem, owner.legacy),
+                      legacy_shown(&im->batch.mem, claimant.legacy));
+}
+
+static bool import_file(struct import *im, struct ledger *ledger, struct error *err)
+{
+    for (unsigned level = 0; level < im->path.levels; level++) {
+        im->levels[level].table = ledger_table(ledger, im->path.steps[level].table, err);
+        if (!im->levels[level].table)
+            return false;
+        im->levels[level].first_new = keytab_count(im->levels[level].table);
+    }
+    enum pull pulled;
+    while ((pulled = source_next(im->source, &im->batch, err)) == PULL_ROWS)
+        if (im->batch.rows && !import_batch(im, err))
+            return false;
+    for (unsigned level = 0; pulled == PULL_END && level < im->path.levels; level++)
+        if (!check_numbers_differ(im, level, source_facts(im->source)->name, err))
+            return false;
+    return pulled == PULL_END;
+}
+
+bool keys_import(struct state *s, const struct job *job, const struct table_spec *table, const char *path,
+                 struct import_counts *counts, struct error *err)
+{
+    struct import im = { .path = job_table_path(job, table), .counts = counts };
+    *counts = (struct import_counts){ 0 };
+    struct ledger *ledger = open_file(&im, &s->mem, table, path, err) ? ledger_open(s, false, err) : NULL;
+    bool ok = ledger && import_file(&im, ledger, err) && ledger_save(ledger, err);
+    if (ok) {
+        catalog_begin(s->catalog);
+        ledger_record(ledger, 0);
+        ok = catalog_commit(s->catalog, err);
+    }
+    ledger_close(ledger);
+    source_close(im.source);
+    batch_free(&im.batch);
+    for (unsigned level = 0; level < MOST_KEY_LEVELS; level++)
+        free(im.levels[level].lines.items);
+    return ok;
+}

@@ -1,0 +1,343 @@
+#include "gen/run/convert.h"
+
+#include "mapping/fingerprint.h"
+#include "mapping/legacy.h"
+
+#include <inttypes.h>
+
+enum { FETCH_AHEAD = 16, NO_LINK = -1 };
+
+static const struct flaw repeated_key = { "is the key of an earlier row",
+                                          "remove one of the rows, or add the column that tells them apart to `key`" };
+static const struct flaw no_parent = { "has no parent row",
+                                       "add or mend the parent's row; a parent that is not in this run must have been "
+                                       "written before, and `007` is not `7` unless both levels have `type: integer`" };
+static const struct flaw no_referred_row = { "refers to no row",
+                                             "add or mend the row referred to; an entity that is not in this run must "
+                                             "have been written before, and `007` is not `7` without `type: integer`" };
+
+/* One key path: the entity's own, or a column's. */
+struct lane {
+    const struct key_path *path;
+    struct keytab *tables[MOST_KEY_LEVELS];
+    size_t column;
+    /* The row that must exist at the end of the first `target_levels` levels: the parent or the one referred to. */
+    const struct entity_spec *target;
+    unsigned target_levels;
+    struct bits survivors;
+    size_t link;
+};
+
+struct converter {
+    struct arena mem;
+    const struct schema *schema;
+    const struct fingerprinter *fingerprinter;
+    struct baseline *baseline;
+    LIST(struct lane) lanes;
+    int *lane_of_link;      /* or NO_LINK for one that the job no longer has */
+    bool row_by_row;        /* two lanes number keys in one table, so their turns must alternate */
+    struct keytab *orphans; /* their whole keys, to spot repeats of keys that have no id */
+    struct buffer key_text;
+};
+
+static bool add_lane(struct converter *c, struct ledger *ledger, struct lane lane, struct link link, struct error *err)
+{
+    if (lane.path->levels && !ledger_tables(ledger, lane.path->steps[lane.path->levels - 1].table, lane.tables, err))
+        return false;
+    if (lane.target) {
+        if (!ledger_survivors(ledger, lane.target, lane.target_levels, &lane.survivors, err))
+            return false;
+        link.target = lane.target->name;
+        link.level = lane.target_levels;
+        lane.link = baseline_link(c->baseline, ledger_link(ledger, link));
+    }
+    for (size_t i = 0; i < c->lanes.count; i++) {
+        const struct lane *other = &c->lanes.items[i];
+        c->row_by_row |= !lane.target && (i == 0 || !other->target) && other->tables[0] == lane.tables[0];
+    }
+    LIST_ADD(c->lanes, lane);
+    return true;
+}
+
+static bool add_lanes(struct converter *c, struct ledger *ledger, const struct entity_spec *e, struct error *err)
+{
+    struct lane own = { .path = &e->key, .target = e->parent, .target_levels = e->parent ? e->parent->key.levels : 0 };
+    if (!add_lane(c, ledger, own, (struct link){ .entity = e->name, .column = "" }, err))
+        return false;
+    for (size_t i = 0; i < e->column_count; i++) {
+        const struct column_spec *spec = &e->columns[i];
+        struct lane lane = { .path = &spec->path,
+                             .column = i,
+                             .target = spec->refers,
+                             .target_levels = spec->refers ? spec->path.levels : 0 };
+        if (spec->path.levels &&
+            !add_lane(c, ledger, lane, (struct link){ .entity = e->name, .column = spec->name }, err))
+            return false;
+    }
+    c->lane_of_link = ARENA_NEW(&c->mem, int, c->baseline->links.count);
+    for (size_t link = 0; link < c->baseline->links.count; link++)
+        c->lane_of_link[link] = NO_LINK;
+    for (size_t i = 0; i < c->lanes.count; i++)
+        if (c->lanes.items[i].target)
+            c->lane_of_link[c->lanes.items[i].link] = (int)i;
+    return true;
+}
+
+struct converter *converter_open(struct ledger *ledger, struct book *book, const struct entity_spec *entity,
+                                 const struct schema *schema, struct error *err)
+{
+    struct converter *c = memory_zeroed(1, sizeof *c);
+    c->schema = schema;
+    c->baseline = &book->rows;
+    c->fingerprinter = fingerprinter_new(&c->mem, schema);
+    c->orphans =
+        keytab_open(&(struct keytab_setup){ .name = entity->name, .read_only = true, .highest = UINT64_MAX }, err);
+    if (c->orphans && add_lanes(c, ledger, entity, err))
+        return c;
+    converter_close(c);
+    return NULL;
+}
+
+void converter_close(struct converter *c)
+{
+    if (!c)
+        return;
+    keytab_close(c->orphans);
+    buffer_free(&c->key_text);
+    free(c->lanes.items);
+    arena_free(&c->mem);
+    free(c);
+}
+
+static void prepare_lane(const struct lane *lane, struct cell *const *legacy, struct batch *b, struct path_lookups *l)
+{
+    for (unsigned level = 0; level < lane->path->levels; level++) {
+        l->texts[level] = arena_take(&b->mem, b->rows, sizeof(struct key_text));
+        l->ids[level] = arena_take(&b->mem, b->rows, sizeof(uint32_t));
+        l->numbers[level] = arena_take(&b->mem, b->rows, sizeof(uint64_t));
+        for (uint32_t row = 0; row < b->rows; row++)
+            l->texts[level][row] = key_text_of(batch_span(b, legacy[level][row]));
+    }
+}
+
+void converter_prepare(const struct converter *c, struct parcel *p)
+{
+    struct batch *b = &p->batch;
+    struct rows *rows = &p->mapped.rows;
+    p->lookups = ARENA_NEW(&b->mem, struct path_lookups, c->lanes.count);
+    rows->numbers = ARENA_NEW(&b->mem, uint64_t *, c->schema->count);
+    rows->operations = arena_take(&b->mem, b->rows, 1);
+    prepare_lane(&c->lanes.items[0], rows->legacy, b, &p->lookups[0]);
+    memcpy(rows->keys, p->lookups[0].numbers, sizeof rows->keys);
+    for (size_t i = 1; i < c->lanes.count; i++) {
+        const struct lane *lane = &c->lanes.items[i];
+        prepare_lane(lane, p->mapped.references[lane->column].levels, b, &p->lookups[i]);
+        rows->numbers[lane->column] = p->lookups[i].numbers[lane->path->levels - 1];
+    }
+    for (size_t i = 0; i < c->schema->count; i++)
+        if (c->schema->columns[i].key_level)
+            rows->numbers[i] = rows->keys[c->schema->columns[i].key_level - 1];
+    p->fingerprints = c->lanes.items[0].path->levels ? fingerprint_values(c->fingerprinter, rows) : NULL;
+}
+
+/* Some consecutive rows of a parcel. */
+struct window {
+    struct parcel *parcel;
+    uint32_t first, end;
+};
+
+/* Unknown keys are numbered unless `barring` is 0, or their row has one of those flags. */
+static bool resolve(const struct converter *c, size_t lane, unsigned level, unsigned end_level, uint8_t barring,
+                    struct window w, struct error *err)
+{
+    const struct path_lookups *l = &w.parcel->lookups[lane];
+    for (; level < end_level; level++) {
+        struct key_lookup lookup = {
+            l->texts[level],
+            level ? l->ids[level - 1] : NULL,
+            barring ? w.parcel->batch.flags : NULL,
+            barring,
+            l->ids[level],
+            l->numbers[level],
+        };
+        if (!keytab_resolve(c->lanes.items[lane].tables[level], &lookup, w.first, w.end, err))
+            return false;
+    }
+    return true;
+}
+
+/* A row's legacy keys down to some level, each after a `between`, in the converter's buffer. */
+static struct span join_keys(struct converter *c, const struct path_lookups *l, unsigned levels, uint32_t row,
+                             char between)
+{
+    c->key_text.len = 0;
+    for (unsigned level = 0; level < levels; level++) {
+        buffer_add_byte(&c->key_text, between);
+        buffer_add(&c->key_text, (struct span){ l->texts[level][row].data, l->texts[level][row].len });
+    }
+    return (struct span){ c->key_text.data + 1, c->key_text.len - 1 };
+}
+
+static struct span shown_keys(struct converter *c, struct batch *b, const struct path_lookups *l, unsigned levels,
+                              uint32_t row)
+{
+    return span_of(legacy_shown(&b->mem, join_keys(c, l, levels, row, '/')));
+}
+
+static bool reject_orphans(struct converter *c, size_t i, struct window w, struct error *err)
+{
+    const struct lane *lane = &c->lanes.items[i];
+    const struct path_lookups *l = &w.parcel->lookups[i];
+    struct batch *b = &w.parcel->batch;
+    if (!lane->target)
+        return true;
+    if (!resolve(c, i, 0, lane->target_levels, 0, w, err))
+        return false;
+    for (uint32_t row = w.first; row < w.end; row++) {
+        if (!l->texts[0][row].len || bits_has(lane->survivors, l->ids[lane->target_levels - 1][row]))
+            continue;
+        batch_reject(b, row, i ? c->schema->columns[lane->column].name : lane->path->steps[0].from[0],
+                     shown_keys(c, b, l, lane->target_levels, row), i ? &no_referred_row : &no_parent, "in %s",
+                     lane->target->name);
+        b->flags[row] |= ROW_ORPHAN;
+    }
+    return true;
+}
+
+/* Whether an earlier orphan had this row's key. If the row's key has no id either, it is remembered. */
+static bool repeats_an_orphan(struct converter *c, const struct path_lookups *own, uint32_t row, bool has_id)
+{
+    struct key_text text = key_text_of(join_keys(c, own, c->lanes.items[0].path->levels, row, '\0'));
+    uint32_t id, known = keytab_count(c->orphans);
+    uint64_t number;
+    uint8_t flags = 0;
+    struct error cannot_happen;
+    keytab_resolve(c->orphans, &(struct key_lookup){ &text, NULL, has_id ? NULL : &flags, 0, &id, &number }, 0, 1,
+                   &cannot_happen);
+    return id < known;
+}
+
+static void reject_repeats(struct converter *c, struct window w)
+{
+    const struct lane *lane = &c->lanes.items[0];
+    const struct path_lookups *own = &w.parcel->lookups[0];
+    unsigned last = lane->path->levels - 1;
+    const uint32_t *ids = own->ids[last];
+    baseline_cover(c->baseline, keytab_count(lane->tables[last]));
+    uint64_t *words = baseline_words(c->baseline);
+    bool any_orphans = keytab_count(c->orphans) > 0;
+    for (uint32_t row = w.first; row < w.end; row++) {
+        if (row + FETCH_AHEAD < w.end && ids[row + FETCH_AHEAD] != NO_KEY)
+            __builtin_prefetch(&words[ids[row + FETCH_AHEAD]], 1);
+        if (!own->texts[0][row].len)
+            continue;
+        bool has_id = ids[row] != NO_KEY, repeated = has_id && words[ids[row]] & BASELINE_SEEN;
+        if (has_id)
+            words[ids[row]] |= BASELINE_SEEN;
+        any_orphans |= !has_id;
+        if (repeated || (any_orphans && repeats_an_orphan(c, own, row, has_id)))
+            batch_reject(&w.parcel->batch, row, lane->path->steps[last].from[0],
+                         shown_keys(c, &w.parcel->batch, own, last + 1, row), &repeated_key, NULL);
+    }
+}
+
+/* Numbers go out in input order, a row's key levels before its key_table columns. */
+static bool number_rows(struct converter *c, struct window w, struct error *err)
+{
+    const struct lane *own = &c->lanes.items[0];
+    if (!resolve(c, 0, own->target_levels, own->path->levels, ROW_ORPHAN, w, err))
+        return false;
+    if (own->path->levels)
+        reject_repeats(c, w);
+    for (size_t i = 1; i < c->lanes.count; i++)
+        if (!c->lanes.items[i].target && !resolve(c, i, 0, c->lanes.items[i].path->levels, ROW_REJECTED, w, err))
+            return false;
+    return true;
+}
+
+static bool number_row_by_row(struct converter *c, struct window all, struct error *err)
+{
+    /* Looking all up at once first brings what is known of them into the cache. */
+    for (size_t i = 0; i < c->lanes.count; i++)
+        if (!resolve(c, i, c->lanes.items[i].target_levels, c->lanes.items[i].path->levels, 0, all, err))
+            return false;
+    for (uint32_t row = all.first; row < all.end; row++)
+        if (!number_rows(c, (struct window){ all.parcel, row, row + 1 }, err))
+            return false;
+    return true;
+}
+
+/* Returns whether the row's links differ from the baseline's. */
+static bool update_links(struct converter *c, const struct parcel *p, uint32_t row, uint32_t id)
+{
+    bool changed = false;
+    for (size_t link = 0; link < c->baseline->links.count; link++) {
+        int lane = c->lane_of_link[link];
+        /* NO_KEY, of a NULL reference, wraps to 0. */
+        uint32_t target = lane == NO_LINK ? 0 : p->lookups[lane].ids[c->lanes.items[lane].target_levels - 1][row] + 1;
+        uint32_t *known = &baseline_targets(c->baseline, link)[id];
+        changed |= *known != target;
+        *known = target;
+    }
+    return changed;
+}
+
+static void compare_with_baseline(struct converter *c, struct parcel *p)
+{
+    const struct batch *b = &p->batch;
+    const uint32_t *ids = p->lookups[0].ids[c->lanes.items[0].path->levels - 1];
+    uint64_t *words = baseline_words(c->baseline);
+    uint8_t *operations = p->mapped.rows.operations;
+    fingerprint_numbers(c->fingerprinter, &p->mapped.rows, p->fingerprints);
+    for (uint32_t row = 0; row < b->rows; row++) {
+        operations[row] = OP_NONE;
+        if (b->flags[row])
+            continue;
+        uint64_t was = words[ids[row]] & ~(uint64_t)BASELINE_PASSING, now = baseline_word(p->fingerprints[row]);
+        if (was != now)
+            operations[row] = was & BASELINE_PRESENT ? OP_UPDATE : OP_INSERT;
+        if (update_links(c, p, row, ids[row]) || was != now)
+            words[ids[row]] = now | BASELINE_SEEN | BASELINE_CHANGED;
+    }
+    p->turns = p->lookups[0].ids[0];
+}
+
+static void insert_all(struct parcel *p)
+{
+    for (uint32_t row = 0; row < p->batch.rows; row++)
+        p->mapped.rows.operations[row] = p->batch.flags[row] ? OP_NONE : OP_INSERT;
+    p->turns = NULL;
+}
+
+static bool check_sizes(const struct converter *c, const struct parcel *p, struct error *err)
+{
+    for (size_t i = 0; i < c->schema->count; i++) {
+        const struct column *column = &c->schema->columns[i];
+        if (!column->keyed || !column->size)
+            continue;
+        uint64_t too_high = 1;
+        for (unsigned digit = 0; digit < column->size && too_high <= HIGHEST_KEY; digit++)
+            too_high *= 10;
+        for (uint32_t row = 0; row < p->batch.rows; row++)
+            if (p->mapped.rows.numbers[i][row] >= too_high)
+                return error_data(err, batch_place(&p->batch, row), "raise the column's `size`",
+                                  "%s: key %" PRIu64 " has more than %u digits", column->name,
+                                  p->mapped.rows.numbers[i][row], column->size);
+    }
+    return true;
+}
+
+bool converter_convert(struct converter *c, struct parcel *p, struct error *err)
+{
+    struct window all = { p, 0, p->batch.rows };
+    for (size_t i = 0; i < c->lanes.count; i++)
+        if (!reject_orphans(c, i, all, err))
+            return false;
+    if (!(c->row_by_row ? number_row_by_row(c, all, err) : number_rows(c, all, err)))
+        return false;
+    if (c->lanes.items[0].path->levels)
+        compare_with_baseline(c, p);
+    else
+        insert_all(p);
+    return check_sizes(c, p, err);
+}

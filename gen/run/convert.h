@@ -1,0 +1,18 @@
+/* The keys stage of one entity: gives rows their numbers, rejects orphans and duplicates, and compares the rest with
+ * the baseline, which it brings up to date. */
+#pragma once
+
+#include "gen/run/parcel.h"
+#include "gen/state/ledger.h"
+
+struct converter;
+
+/* The entities that this one depends on must be done. NULL on failure. */
+struct converter *converter_open(struct ledger *ledger, struct book *book, const struct entity_spec *entity,
+                                 const struct schema *schema, struct error *err);
+void converter_close(struct converter *c); /* accepts NULL */
+
+/* Hashes a mapped parcel's keys and values, on any thread. The batch's text must not grow afterwards. */
+void converter_prepare(const struct converter *c, struct parcel *p);
+/* In source order. Sets the rows' keys, numbers and operations, and the parcel's turns. */
+bool converter_convert(struct converter *c, struct parcel *p, struct error *err);

@@ -1,0 +1,272 @@
+#include "gen/run/outlet.h"
+
+#include "base/figures.h"
+#include "base/files.h"
+#include "gen/state/digest.h"
+
+#include <sys/statvfs.h>
+
+enum { GATHER_BYTES = 256 << 10, SPACE_CHECK_BYTES = 16 << 20, SPACE_LEFT_FREE = 32 << 20 };
+
+struct partition {
+    struct arena mem;
+    LIST(struct manifest_file) files; /* the last is being written, if there is a sink */
+    struct sum total;
+    const char *path;
+    struct sink *sink;
+    struct digest *digest;
+    struct totals *totals;
+    LIST(struct frame) waiting;
+    uint64_t unchecked_bytes;
+};
+
+struct outlet {
+    struct outlet_setup setup;
+    struct partition *partitions;
+};
+
+struct outlet *outlet_new(const struct outlet_setup *setup)
+{
+    struct outlet *o = memory_zeroed(1, sizeof *o);
+    *o = (struct outlet){ *setup, memory_zeroed(setup->partitions, sizeof *o->partitions) };
+    return o;
+}
+
+const struct outlet_setup *outlet_setup(const struct outlet *o)
+{
+    return &o->setup;
+}
+
+static void start_rendering(struct workbench *bench, struct totals *totals)
+{
+    bench->rendering.bytes.len = 0;
+    bench->rendering.marks.list.count = 0;
+    bench->rendering.totals = totals;
+    buffer_room(&bench->rendering.bytes, 0);
+}
+
+static bool pack_rendering(struct workbench *bench, struct buffer *packed, struct error *err)
+{
+    return packer_pack(bench->packer, buffer_span(&bench->rendering.bytes), &bench->rendering.marks, packed, err);
+}
+
+bool outlet_encode(const struct outlet *o, struct workbench *bench, const struct shipment *s, struct frame *f,
+                   struct error *err)
+{
+    if (f->totals)
+        totals_clear(f->totals);
+    else
+        f->totals = totals_new(o->setup.form);
+    start_rendering(bench, f->totals);
+    struct file_id id = { o->setup.kind, f->partition + 1, 1 };
+    const uint32_t *owners = s->owners.items;
+    for (size_t first = f->first, end = first; first < f->end; first = end) {
+        while (end < f->end && owners[end] == owners[first])
+            end++;
+        const struct rows *rows = &s->parcels[owners[first]].mapped.rows;
+        if (!form_render(o->setup.form, id, rows, s->picks.items + first, end - first, &bench->rendering, err))
+            return false;
+    }
+    f->plain_bytes = bench->rendering.bytes.len;
+    return pack_rendering(bench, &f->packed, err);
+}
+
+static struct manifest_file *current(const struct partition *p)
+{
+    return &p->files.items[p->files.count - 1];
+}
+
+/* Stops short of a full disk, which would harm whatever else uses it, the state among them. */
+static bool check_space(struct partition *p, size_t bytes, struct error *err)
+{
+    struct statvfs disk;
+    p->unchecked_bytes += bytes;
+    if (p->unchecked_bytes < SPACE_CHECK_BYTES || statvfs(p->path, &disk) != 0 || !disk.f_blocks)
+        return true;
+    p->unchecked_bytes = 0;
+    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
+    return available >= bytes + SPACE_LEFT_FREE ||
+           error_system(err, ((struct place){ p->path, 0 }),
+                        "free some space, choose another --output, or compress; `run --dry-run` gives the sizes",
+                        "the disk is nearly full, with %s left", figure_bytes(available).text);
+}
+
+static bool append(struct partition *p, struct span bytes, struct error *err)
+{
+    return !bytes.len || (check_space(p, bytes.len, err) && file_append(p->path, bytes, err));
+}
+
+static bool append_gathered(struct partition *p, struct workbench *bench, struct error *err)
+{
+    struct span gathered = buffer_span(&bench->gathered);
+    bench->gathered.len = 0;
+    return append(p, gathered, err);
+}
+
+static bool store(struct partition *p, struct workbench *bench, struct span stored, struct error *err)
+{
+    digest_add(p->digest, stored);
+    current(p)->stored_bytes += stored.len;
+    if (!p->path)
+        return true;
+    if (stored.len >= GATHER_BYTES)
+        return append_gathered(p, bench, err) && append(p, stored, err);
+    buffer_add(&bench->gathered, stored);
+    return bench->gathered.len < GATHER_BYTES || append_gathered(p, bench, err);
+}
+
+static bool add_packed(struct partition *p, struct workbench *bench, const struct buffer *packed, uint64_t plain_bytes,
+                       struct error *err)
+{
+    struct span stored;
+    current(p)->bytes += plain_bytes;
+    return sink_add(p->sink, buffer_span(packed), &stored, err) && store(p, bench, stored, err);
+}
+
+static bool add_rendering(struct partition *p, struct workbench *bench, struct error *err)
+{
+    return pack_rendering(bench, &bench->packed, err) &&
+           add_packed(p, bench, &bench->packed, bench->rendering.bytes.len, err);
+}
+
+static bool start_file(struct outlet *o, struct partition *p, struct workbench *bench, struct error *err)
+{
+    const struct outlet_setup *setup = &o->setup;
+    struct file_id id = { setup->kind, (unsigned)(p - o->partitions) + 1, (unsigned)p->files.count + 1 };
+    struct file_names names;
+    if (!form_file_names(setup->form, id, &p->mem, &names, err))
+        return false;
+    const char *name = arena_printf(&p->mem, "%s%s", names.stored, compression_suffix(setup->compression));
+    LIST_ADD(p->files, (struct manifest_file){ .path = name, .member = names.member, .id = id });
+    p->path = setup->folder ? path_join(&p->mem, setup->folder, name) : NULL;
+    p->digest = digest_start();
+    p->totals = totals_new(setup->form);
+    p->sink = sink_open(setup->compression, names.member, setup->created, err);
+    start_rendering(bench, p->totals);
+    return p->sink && (!p->path || file_write(p->path, FILE_SHARED, span_of(""), err)) &&
+           form_header(setup->form, id, &bench->rendering, err) &&
+           (!bench->rendering.bytes.len || add_rendering(p, bench, err));
+}
+
+static void release_file(struct partition *p)
+{
+    sink_free(p->sink);
+    digest_free(p->digest);
+    totals_free(p->totals);
+    p->sink = NULL;
+    p->digest = NULL;
+    p->totals = NULL;
+}
+
+static bool end_file(struct outlet *o, struct partition *p, struct workbench *bench, struct error *err)
+{
+    struct manifest_file *file = current(p);
+    struct span stored;
+    start_rendering(bench, p->totals);
+    /* A compressed file with nothing in it still needs one frame. */
+    if (!form_trailer(o->setup.form, file->id, &bench->rendering, err) ||
+        ((bench->rendering.bytes.len || !file->bytes) && !add_rendering(p, bench, err)) ||
+        !sink_finish(p->sink, &stored, err) || !store(p, bench, stored, err) || !append_gathered(p, bench, err))
+        return false;
+    file->records = totals_records(p->totals);
+    file->lines = totals_lines(p->totals);
+    file->sha256 = digest_finish(p->digest, &p->mem);
+    if (o->setup.total_scale >= 0) {
+        char *total = arena_take(&p->mem, NUMBER_ROOM, 1);
+        sum_write(totals_sum(p->totals), (unsigned)o->setup.total_scale, total);
+        sum_merge(&p->total, totals_sum(p->totals));
+        file->total = total;
+    }
+    release_file(p);
+    return true;
+}
+
+static bool add_frame(struct outlet *o, struct partition *p, struct workbench *bench, const struct frame *f,
+                      struct error *err)
+{
+    if (!p->sink && !start_file(o, p, bench, err))
+        return false;
+    totals_merge(p->totals, f->totals);
+    return add_packed(p, bench, &f->packed, f->plain_bytes, err);
+}
+
+static void drop_waiting(struct partition *p)
+{
+    for (size_t i = 0; i < p->waiting.count; i++)
+        frame_free(&p->waiting.items[i]);
+    p->waiting.count = 0;
+}
+
+static bool add_waiting(struct outlet *o, struct partition *p, struct workbench *bench, struct error *err)
+{
+    for (size_t i = 0; i < p->waiting.count; i++)
+        if (!add_frame(o, p, bench, &p->waiting.items[i], err))
+            return false;
+    drop_waiting(p);
+    return true;
+}
+
+static bool take_frame(struct outlet *o, struct partition *p, struct workbench *bench, struct frame *f,
+                       struct error *err)
+{
+    if ((f->settles && !add_waiting(o, p, bench, err)) || (f->cuts && !end_file(o, p, bench, err)))
+        return false;
+    if (!f->waits)
+        return add_waiting(o, p, bench, err) && add_frame(o, p, bench, f, err);
+    LIST_ADD(p->waiting, *f);
+    *f = (struct frame){ .partition = f->partition };
+    return true;
+}
+
+bool outlet_write(struct outlet *o, struct workbench *bench, struct frame *frames, size_t count, struct error *err)
+{
+    struct partition *p = &o->partitions[frames->partition];
+    bench->gathered.len = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!take_frame(o, p, bench, &frames[i], err))
+            return false;
+    return append_gathered(p, bench, err);
+}
+
+bool outlet_finish(struct outlet *o, struct workbench *bench, unsigned partition, struct error *err)
+{
+    struct partition *p = &o->partitions[partition];
+    bench->gathered.len = 0;
+    if (!add_waiting(o, p, bench, err) ||
+        (!p->files.count && o->setup.kind == FILE_UPSERT && !start_file(o, p, bench, err)))
+        return false;
+    return !p->sink || end_file(o, p, bench, err);
+}
+
+static const char *kept(struct arena *mem, const char *text)
+{
+    return text ? arena_text(mem, span_of(text)) : NULL;
+}
+
+void outlet_list(const struct outlet *o, struct arena *mem, struct file_list *list)
+{
+    for (const struct partition *p = o->partitions; p < o->partitions + o->setup.partitions; p++) {
+        sum_merge(&list->total, &p->total);
+        for (size_t i = 0; i < p->files.count; i++) {
+            struct manifest_file file = p->files.items[i];
+            file.path = kept(mem, file.path);
+            file.member = kept(mem, file.member);
+            file.total = kept(mem, file.total);
+            file.sha256 = kept(mem, file.sha256);
+            LIST_ADD(list->files, file);
+        }
+    }
+}
+
+void outlet_free(struct outlet *o)
+{
+    for (struct partition *p = o->partitions; p < o->partitions + o->setup.partitions; p++) {
+        release_file(p);
+        drop_waiting(p);
+        free(p->waiting.items);
+        free(p->files.items);
+        arena_free(&p->mem);
+    }
+    free(o->partitions);
+    free(o);
+}

@@ -1,0 +1,22 @@
+/* A batch on its way through the pipeline, with what each stage adds. All of that lives in the batch's arena. */
+#pragma once
+
+#include "keyconv/keytab.h"
+#include "mapping/mapping.h"
+
+/* The look-ups along one key path, by level and then row. */
+struct path_lookups {
+    struct key_text *texts[MOST_KEY_LEVELS];
+    uint32_t *ids[MOST_KEY_LEVELS];
+    uint64_t *numbers[MOST_KEY_LEVELS];
+};
+
+struct parcel {
+    struct batch batch;
+    struct mapped mapped;
+    uint64_t *fingerprints;
+    struct path_lookups *lookups; /* the row's own key, then each key_table or refers column's */
+    /* Decides each row's partition: the id of its key1. NULL where the entity has no key. */
+    const uint32_t *turns;
+    size_t source_bytes, record_estimate;
+};

@@ -1,0 +1,28 @@
+/* Takes rows through five stages on every thread, in bounded memory. Work goes in rounds: while one round's batches
+ * are read, those of the four before it are mapped, keyed, encoded and written. The barrier between rounds is the only
+ * synchronisation. */
+#pragma once
+
+#include "gen/run/outlet.h"
+
+/* Where rows come from, and what is done to them before they are dealt. */
+struct feed {
+    void *self;
+    /* In order. */
+    enum pull (*read)(void *self, size_t bytes, struct parcel *p, struct error *err);
+    /* On any thread. */
+    bool (*map)(void *self, struct parcel *p, struct error *err);
+    /* In order, at the same time as reading and mapping. May be NULL. */
+    bool (*key)(void *self, struct parcel *p, struct error *err);
+    /* With nothing else running. May be NULL. */
+    void (*between_rounds)(void *self);
+};
+
+struct pipeline;
+
+/* `batch_bytes` is 0 to let it choose. */
+struct pipeline *pipeline_new(unsigned threads, enum compression compression, size_t batch_bytes);
+/* Empties the feed into the outlet and finishes its files. Adds each stage's time to `stage_seconds`. */
+bool pipeline_run(struct pipeline *line, const struct feed *feed, struct dealer *dealer, struct outlet *outlet,
+                  double stage_seconds[STAGE_COUNT], struct error *err);
+void pipeline_free(struct pipeline *line); /* accepts NULL */

@@ -1,0 +1,205 @@
+#include "base/figures.h"
+#include "base/files.h"
+#include "base/machine.h"
+#include "gen/run/task.h"
+#include "gen/state/generations.h"
+#include "gen/state/publish.h"
+#include "gen/state/shapes.h"
+
+#include <time.h>
+
+struct run *run_new(const struct run_request *request)
+{
+    struct run *run = memory_zeroed(1, sizeof *run);
+    run->request = request;
+    run->started = clock_seconds();
+    pthread_mutex_init(&run->publishing, NULL);
+    return run;
+}
+
+static bool reopen_state(struct run *run, enum state_access access, struct error *err)
+{
+    const struct job *job = run->request->job;
+    state_close(run->state);
+    run->state = state_open(job->state, job->output, access, err);
+    return run->state && publish_check_output(run->state, err) && shapes_check(run->state, job, err);
+}
+
+static bool start_manifest(struct run *run, struct error *err)
+{
+    const struct run_request *request = run->request;
+    const struct job *job = request->job;
+    struct tm utc;
+    char *created = arena_take(&run->mem, TIMESTAMP_LEN + 1, 1);
+    strftime(created, TIMESTAMP_LEN + 1, "%Y-%m-%d %H:%M:%S.000000", gmtime_r(&(time_t){ request->created }, &utc));
+    run->manifest = (struct manifest){
+        .kind = request->kind,
+        .generation = catalog_number(run->state->catalog, "SELECT max(number) FROM generations", "") + 1,
+        .date = request->date,
+        .created = created,
+        .incremental = request->incremental,
+        .threads = request->threads,
+        .run = new_identity(&run->mem, err),
+        .layout = layout_name(job->layout),
+        .compression = job->compression,
+        .encoding = job->encoding,
+        .newline = job->newline,
+        .constants = job->constants,
+        .entities = ARENA_NEW(&run->mem, struct manifest_entity, job->entity_count),
+    };
+    run->tasks = ARENA_NEW(&run->mem, struct task, job->entity_count);
+    return run->manifest.run && catalog_ok(run->state->catalog, err);
+}
+
+static bool check_kind_of_run(struct run *run, struct task *task, struct error *err)
+{
+    const struct run_request *request = run->request;
+    const struct entity_spec *spec = task->spec;
+    if (!request->incremental)
+        return request->kind != RUN_GENERATION || request->full || entity_check_untouched(run->state, spec->name, err);
+    if (!spec->key.levels)
+        return error_usage(err, spec->node->at, "give it a `key`, or leave it out with --entity",
+                           "%s has no key, so its changes cannot be found", spec->name);
+    task->summary->base = entity_base(run->state, spec->name);
+    return catalog_ok(run->state->catalog, err);
+}
+
+static void add_task(struct run *run, const struct entity_spec *spec, unsigned partitions)
+{
+    struct manifest_entity *summary = &run->manifest.entities[run->manifest.entity_count];
+    *summary = (struct manifest_entity){
+        .name = spec->name,
+        .partitions = partitions ? partitions : spec->settings.partitions,
+        .after = ARENA_NEW(&run->mem, const char *, spec->after_count),
+        .after_count = spec->after_count,
+        .key_levels = spec->key.levels,
+        .constants = spec->constants,
+    };
+    for (size_t i = 0; i < spec->after_count; i++) {
+        summary->after[i] = spec->after[i]->name;
+        for (struct task *earlier = run->tasks; earlier < run->tasks + run->manifest.entity_count; earlier++)
+            earlier->needed_whole |= earlier->spec == spec->after[i];
+    }
+    run->tasks[run->manifest.entity_count++] = (struct task){ .spec = spec, .summary = summary };
+}
+
+static bool compile_task(struct run *run, struct task *task, struct error *err)
+{
+    const struct job *job = run->request->job;
+    task->source = source_open(mapping_request(&run->mem, job, task->spec, run->request->date), err);
+    task->mapping = task->source ? mapping_compile(&run->mem, task->spec, source_facts(task->source), err) : NULL;
+    if (!task->mapping)
+        return false;
+    struct manifest_entity *summary = task->summary;
+    int total = mapping_total(task->mapping);
+    summary->schema = *mapping_schema(task->mapping);
+    summary->total_column = total < 0 ? NULL : summary->schema.columns[total].name;
+    struct form_spec *spec = ARENA_NEW(&run->mem, struct form_spec, 1);
+    *spec = manifest_form_spec(&run->manifest, summary, task->spec->node->at);
+    task->form = form_compile(&run->mem, job->layout, spec, err);
+    return task->form != NULL;
+}
+
+bool run_open(struct run *run, struct error *err)
+{
+    const struct run_request *request = run->request;
+    if (!reopen_state(run, request->check_only ? STATE_LOOK : STATE_HOLD, err))
+        return false;
+    /* Before any source is opened, which may wait on a pipe: the lock must be held by then. */
+    if (request->kind == RUN_GENERATION && !run->state->exists && !reopen_state(run, STATE_CREATE, err))
+        return false;
+    if (!start_manifest(run, err))
+        return false;
+    run->manifest.state = run->state->identity;
+    for (size_t i = 0; i < request->job->entity_count; i++)
+        if (!request->chosen || request->chosen[i])
+            add_task(run, request->job->entities[i], request->partitions ? request->partitions[i] : 0);
+    for (size_t i = 0; i < run->manifest.entity_count; i++)
+        if (!check_kind_of_run(run, &run->tasks[i], err))
+            return false;
+    for (size_t i = 0; i < run->manifest.entity_count; i++)
+        if (!compile_task(run, &run->tasks[i], err))
+            return false;
+    return staging_check_names(run, err);
+}
+
+static bool too_many_rejects(struct run *run, struct error *err)
+{
+    const struct manifest_entity *e = run->overrun->summary;
+    if (!staging_keep_rejects(run, err))
+        return false;
+    run->failed_on_rejects = true;
+    error_data(err, NOWHERE, NULL, "nothing is published: %s of %s's %s rows %s rejected, and `max_rejects` allows %s",
+               figure_count(e->rejected).text, e->name, figure_count(e->read).text, e->rejected == 1 ? "is" : "are",
+               figure_count(limit_of(run->overrun->spec->settings.max_rejects, e->read)).text);
+    return error_hint(err, "mend the rows listed in %s/%s.csv, or raise `max_rejects` to write the others",
+                      path_join(&run->mem, run->state->output, REJECTS_FOLDER), e->name);
+}
+
+bool run_execute(struct run *run, struct error *err)
+{
+    const struct run_request *request = run->request;
+    size_t count = run->manifest.entity_count;
+    run->ledger = ledger_open(run->state, request->kind != RUN_GENERATION, err);
+    if (!run->ledger || !publish_sweep(run->state, err) || !staging_make(run, err))
+        return false;
+    run->pipeline = pipeline_new(request->threads, request->job->compression, request->batch_bytes);
+    for (size_t i = 0; i < count; i++)
+        if (!task_write_upserts(run, &run->tasks[i], err))
+            return false;
+    if (run->overrun)
+        return too_many_rejects(run, err);
+    /* Children first, since a child that goes no longer needs its parent. A trial has not seen all rows. */
+    for (size_t i = count; request->kind != RUN_TRIAL && i-- > 0;)
+        if (run->tasks[i].summary->base && !task_write_deletes(run, &run->tasks[i], err))
+            return false;
+    return staging_publish(run, err);
+}
+
+void run_abandon(struct run *run)
+{
+    pthread_mutex_lock(&run->publishing);
+    staging_remove(run);
+}
+
+void run_finish(struct run *run)
+{
+    pthread_mutex_lock(&run->publishing);
+    staging_remove(run);
+    run->staging = NULL;
+    pthread_mutex_unlock(&run->publishing);
+}
+
+void run_free(struct run *run)
+{
+    for (size_t i = 0; i < run->manifest.entity_count; i++) {
+        source_close(run->tasks[i].source);
+        free(run->tasks[i].written.files.items);
+    }
+    pipeline_free(run->pipeline);
+    ledger_close(run->ledger);
+    state_close(run->state);
+    pthread_mutex_destroy(&run->publishing);
+    arena_free(&run->mem);
+    free(run);
+}
+
+const struct manifest *run_manifest(const struct run *run)
+{
+    return &run->manifest;
+}
+
+struct span run_manifest_text(const struct run *run)
+{
+    return run->manifest_text;
+}
+
+const char *run_folder(const struct run *run)
+{
+    return run->folder;
+}
+
+bool run_failed_on_rejects(const struct run *run)
+{
+    return run->failed_on_rejects;
+}

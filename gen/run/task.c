@@ -1,0 +1,31 @@
+#include "gen/run/task.h"
+
+bool task_write(struct run *run, struct task *task, enum file_kind kind, const struct feed *feed, struct error *err)
+{
+    struct manifest_entity *summary = task->summary;
+    int total = mapping_total(task->mapping);
+    struct dealer *dealer = dealer_new(&(struct dealer_setup){ task->spec, task->form, kind, summary->partitions });
+    struct outlet *outlet = outlet_new(&(struct outlet_setup){
+        .form = task->form,
+        .kind = kind,
+        .compression = run->manifest.compression,
+        .folder = run->manifest.kind == RUN_DRY ? NULL : run->staging,
+        .partitions = summary->partitions,
+        .created = run->request->created,
+        .total_scale = total < 0 ? -1 : (int)summary->schema.columns[total].scale,
+    });
+    bool ok = pipeline_run(run->pipeline, feed, dealer, outlet, summary->stage_seconds, err);
+    if (ok)
+        outlet_list(outlet, &run->mem, &task->written);
+    summary->files = task->written.files.items;
+    summary->file_count = task->written.files.count;
+    summary->largest_key = MAX(summary->largest_key, dealer_largest_key(dealer));
+    if (total >= 0) {
+        char *text = arena_take(&run->mem, NUMBER_ROOM, 1);
+        sum_write(&task->written.total, summary->schema.columns[total].scale, text);
+        summary->total = text;
+    }
+    outlet_free(outlet);
+    dealer_free(dealer);
+    return ok;
+}
