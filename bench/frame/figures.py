@@ -16,8 +16,8 @@ class Figure:
     met: bool | None = None  # None without a target
 
 
-def amount(value: float, unit: str) -> str:
-    digits = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+def amount(value: float, unit: str, form: str = "#.3g") -> str:
+    digits = f"{value:,.0f}" if value >= 99.5 else format(value, form)
     return digits + unit if unit in ("x", "%") else f"{digits} {unit}"
 
 
@@ -27,9 +27,9 @@ def duration(seconds: float) -> str:
 
 def judge(value: float, unit: str, at_least: float | None, at_most: float | None) -> tuple[str, bool | None]:
     if at_least is not None:
-        return f">= {amount(at_least, unit)}", value >= at_least
+        return f">= {amount(at_least, unit, 'g')}", value >= at_least
     if at_most is not None:
-        return f"<= {amount(at_most, unit)}", value <= at_most
+        return f"<= {amount(at_most, unit, 'g')}", value <= at_most
     return "", None
 
 

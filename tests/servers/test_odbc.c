@@ -213,6 +213,30 @@ START_TEST(passwords_come_from_the_environment_or_the_data_source)
 }
 END_TEST
 
+START_TEST(a_job_follows_a_table_and_keeps_no_password)
+{
+    sql("CREATE TABLE odbc_claims AS SELECT n AS id, (n / 4.0)::numeric(9,2) AS paid, n / 10.0::float8 AS rate,"
+        " 'Zoë ' || n AS name, DATE '2024-02-28' + n % 2 AS opened FROM generate_series(1, 30000) n");
+    write_text("job.yaml", "layout: csv\ncompression: none\nentities:\n"
+                           "  - name: CLAIM\n"
+                           "    source: {" POSTGRES ", query: SELECT * FROM odbc_claims ORDER BY id}\n"
+                           "    key: [{from: id}]\n"
+                           "    columns: [id, paid, {name: rate, type: decimal, scale: 1}, name, opened]\n");
+    shell_expect(0, "loadsmith check job.yaml && loadsmith run job.yaml --threads 4");
+    shell_expect(0, "psql --csv -c 'SELECT id, paid, rate::numeric(9,1), name, opened FROM odbc_claims ORDER BY id' |"
+                    " cmp - out/G000001/CLAIM.001.csv");
+
+    sql("UPDATE odbc_claims SET rate = 0.1::float8 + 0.2::float8 WHERE id = 29000");
+    assert_contains(shell_expect(1, "loadsmith run job.yaml --incremental").err,
+                    "query:29000: CLAIM.rate: \"0.30000000000000004\"");
+    sql("UPDATE odbc_claims SET rate = 1e20, paid = NULL WHERE id = 29000");
+    shell_expect(0, "loadsmith run job.yaml --incremental");
+    ck_assert_str_eq(shell_expect(0, "tail -n +2 out/G000002/CLAIM.001.csv").out,
+                     "U,29000,,100000000000000000000.0,Zoë 29000,2024-02-28\n");
+    shell_expect(1, "grep -r $PGPASSWORD .");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, describe_servers, NULL);
@@ -224,6 +248,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, opening_reads_no_rows_and_only_wanted_columns_are_fetched);
     tcase_add_test(tests, a_connection_lost_midway_fails);
     tcase_add_loop_test(tests, a_failure_says_why, 0, COUNT_OF(failures));
+    tcase_add_test(tests, a_job_follows_a_table_and_keeps_no_password);
     tcase_add_test(tests, a_query_changes_nothing);
     tcase_add_test(tests, passwords_come_from_the_environment_or_the_data_source);
 }
