@@ -22,7 +22,7 @@ bool audit_rules_read(struct arena *mem, const struct node *spec, struct notatio
 
 /* One file's audit. Start it, show it every batch in order, and finish it. */
 struct audit {
-    const struct table *table;
+    const struct delimited_table *table;
     struct control_tally tally;
     uint64_t section_rows; /* since the last row count */
     struct place closed;   /* the row count or trailer that no row may follow, if `file` is set */

@@ -99,7 +99,7 @@ static bool files_differ(struct place at, const char *name, const char *has, con
 
 static bool bind_field(const struct columns *c, struct file_top *top, size_t field, struct error *err)
 {
-    struct table *t = &top->table;
+    struct delimited_table *t = &top->table;
     struct place at = { t->file, top->header_line };
     const char *name = t->names.columns[field].name;
     if (c->request->all_columns && !is_utf8(name))
@@ -118,7 +118,7 @@ static bool bind_field(const struct columns *c, struct file_top *top, size_t fie
 
 bool columns_bind(struct arena *mem, struct columns *c, struct file_top *top, struct error *err)
 {
-    struct table *t = &top->table;
+    struct delimited_table *t = &top->table;
     if (t->names.count && !has_wanted(c, top, err))
         return false;
     if (!c->needed) {

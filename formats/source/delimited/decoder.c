@@ -90,7 +90,9 @@ static size_t decode_utf16le(struct span in, struct buffer *text)
         if (code >> 10 == 0xd800 >> 10 && pair[1] >> 10 == 0xdc00 >> 10)
             code = 0x10000 + ((code & 0x3ff) << 10 | (pair[1] & 0x3ff)), at += 2;
         at += 2;
-        if (utf8proc_codepoint_valid(code))
+        if (code >= 0x80 && code < 0x800) /* accented letters are too common for a call */
+            *out++ = (char)(0xc0 | code >> 6), *out++ = (char)(0x80 | (code & 0x3f));
+        else if (utf8proc_codepoint_valid(code))
             out += utf8proc_encode_char(code, (utf8proc_uint8_t *)out);
         else
             *out++ = UNDECODED;

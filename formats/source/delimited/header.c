@@ -193,7 +193,7 @@ static bool take_names(const struct finder *f, const struct candidate *header, s
 {
     const struct node *names = f->options->names;
     const struct line *line = &header->line;
-    struct table *t = &f->top->table;
+    struct delimited_table *t = &f->top->table;
     if (line->count > MOST_COLUMNS)
         return error_data(err, place_of(f, header->at), "check the delimiter and the line ends, or split the table",
                           "the file has more than %d columns", MOST_COLUMNS);
@@ -223,7 +223,7 @@ static bool take_names(const struct finder *f, const struct candidate *header, s
 /* Rows may agree on fewer empty cells at their end than the header has, or on a delimiter after each value. */
 static void settle_width(const struct finder *f, const struct candidate *header)
 {
-    struct table *t = &f->top->table;
+    struct delimited_table *t = &f->top->table;
     size_t common = header->common_width;
     bool has_last_delimiter = common == t->width + 1 && header->samples >= LINES_OF_A_TABLE;
     if (header->reach <= t->names.count && common >= t->names.count && (common < t->width || has_last_delimiter))
@@ -257,7 +257,7 @@ static struct span kept(const struct finder *f, struct span text)
 
 static void pass_header(struct finder *f, const struct candidate *header)
 {
-    struct table *t = &f->top->table;
+    struct delimited_table *t = &f->top->table;
     t->header = kept(f, header->line.raw);
     cursor_skip_row(&f->at, &header->line);
     struct line next = line_read(f->judge.mem, &t->dialect, f->at.text);
@@ -276,7 +276,7 @@ static void keep_control_header(const struct finder *f, struct cursor at)
 
 static bool read_top(struct finder *f, struct error *err)
 {
-    struct table *t = &f->top->table;
+    struct delimited_table *t = &f->top->table;
     if (!skip_lines(f, err) || !read_sep_line(f, err))
         return false;
     struct cursor control = { 0 };

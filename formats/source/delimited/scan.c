@@ -17,6 +17,7 @@ enum { BLOCK = 64 };
 struct twin {
     uint64_t (*find)(const char *block, char byte);
     uint64_t (*prefix_xor)(uint64_t mask);
+    uint32_t *(*add_many)(uint32_t *out, uint64_t mask, size_t base); /* as add_offsets, for many bits */
 };
 
 /* What one block hands to the next: each is a mask of the next block. */
@@ -158,7 +159,7 @@ INLINE uint32_t *add_offsets(uint32_t *out, uint64_t mask, size_t base, unsigned
     do {
 #pragma GCC unroll 12
         for (unsigned i = 0; i < stride; i++, mask &= mask - 1) {
-            uint32_t offset = (uint32_t)base + (uint32_t)(mask ? __builtin_ctzll(mask) : BLOCK);
+            uint32_t offset = (uint32_t)base + (uint32_t)__builtin_ctzll(mask | 1ULL << 63);
             __asm__("" : "+r"(offset)); /* gathering these into a vector is slower than storing each */
             *out++ = offset;
         }
@@ -173,15 +174,14 @@ INLINE void find_separators(struct twin twin, struct dialect d, const char *text
     uint32_t *fields = out->fields, *rows = out->rows, *odd = out->odd;
     for (size_t at = from; at < to; at += BLOCK) {
         struct masks m = scan_block(twin, d, (struct span){ text + at, to - at }, &carry);
-        fields = add_offsets(fields, m.fields, at, 12);
+        fields = twin.add_many(fields, m.fields, at);
         rows = add_offsets(rows, m.rows, at, 2);
         if (RARELY(m.odd))
-            odd = add_offsets(odd, m.odd, at, 4);
+            odd = twin.add_many(odd, m.odd, at);
     }
     *odd = UINT32_MAX;
     out->field_count = (size_t)(fields - out->fields);
     out->row_count = (size_t)(rows - out->rows);
-    out->odd_count = (size_t)(odd - out->odd);
 }
 
 INLINE uint64_t find_portable(const char *block, char byte)
@@ -207,7 +207,12 @@ INLINE uint64_t prefix_xor_portable(uint64_t mask)
     return mask;
 }
 
-#define PORTABLE ((struct twin){ find_portable, prefix_xor_portable })
+INLINE uint32_t *add_many_portable(uint32_t *out, uint64_t mask, size_t base)
+{
+    return add_offsets(out, mask, base, 12);
+}
+
+#define PORTABLE ((struct twin){ find_portable, prefix_xor_portable, add_many_portable })
 
 #if defined(__x86_64__)
 TARGET_AVX2 INLINE uint64_t find_avx2(const char *block, char byte)
@@ -224,17 +229,50 @@ TARGET_AVX2 INLINE uint64_t prefix_xor_avx2(uint64_t mask)
     return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)mask), _mm_set1_epi8(-1), 0));
 }
 
-#define AVX2 ((struct twin){ find_avx2, prefix_xor_avx2 })
+/* By a byte's value: the numbers of its set bits, one in each byte from the lowest up. */
+#define BIT(v, i) ((uint64_t)((v) >> (i)&1) * (i) << 8 * __builtin_popcount((v) & ((1 << (i)) - 1)))
+#define BITS(v) (BIT(v, 1) | BIT(v, 2) | BIT(v, 3) | BIT(v, 4) | BIT(v, 5) | BIT(v, 6) | BIT(v, 7))
+#define BITS_4(v) BITS(v), BITS((v) + 1), BITS((v) + 2), BITS((v) + 3)
+#define BITS_16(v) BITS_4(v), BITS_4((v) + 4), BITS_4((v) + 8), BITS_4((v) + 12)
+#define BITS_64(v) BITS_16(v), BITS_16((v) + 16), BITS_16((v) + 32), BITS_16((v) + 48)
+static const uint64_t set_bits[256] = { BITS_64(0), BITS_64(64), BITS_64(128), BITS_64(192) };
+
+TARGET_AVX2 INLINE uint32_t *add_many_avx2(uint32_t *out, uint64_t mask, size_t base)
+{
+    __m256i bases = _mm256_set1_epi32((int)base);
+#pragma GCC unroll 8
+    for (unsigned shift = 0; shift < BLOCK; shift += 8) {
+        size_t byte = mask >> shift & 0xff;
+        __m256i bits = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&set_bits[byte]));
+        _mm256_storeu_si256((void *)out, _mm256_add_epi32(bases, bits));
+        out += __builtin_popcountll(byte);
+        bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+    }
+    return out;
+}
+
+#define AVX2 ((struct twin){ find_avx2, prefix_xor_avx2, add_many_avx2 })
+
+static bool is_usual(const struct dialect *d)
+{
+    return d->delimiter.len == 1 && d->quote == '"' && !d->escape && d->trim;
+}
+
+/* The same dialect in constants, for which the compiler leaves out what it does not need. */
+#define USUAL(d) ((struct dialect){ .delimiter = { &(char){ (d)->delimiter.data[0] }, 1 }, .quote = '"', .trim = true })
 
 TARGET_AVX2 static struct whole_rows find_rows_avx2(const struct dialect *d, struct span text, size_t most_rows)
 {
-    return find_rows(AVX2, *d, text, most_rows);
+    return is_usual(d) ? find_rows(AVX2, USUAL(d), text, most_rows) : find_rows(AVX2, *d, text, most_rows);
 }
 
 TARGET_AVX2 static void find_separators_avx2(const struct dialect *d, const char *text, size_t from, size_t to,
                                              struct separators *out)
 {
-    find_separators(AVX2, *d, text, from, to, out);
+    if (is_usual(d))
+        find_separators(AVX2, USUAL(d), text, from, to, out);
+    else
+        find_separators(AVX2, *d, text, from, to, out);
 }
 #endif
 

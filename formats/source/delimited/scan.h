@@ -20,7 +20,7 @@ struct separators {
     /* Within, or at the end of, fields whose value is more than the bytes between their separators or quotes: padding,
      * doubled quotes, escapes and line breaks. */
     uint32_t *odd;
-    size_t field_count, row_count, odd_count, capacity;
+    size_t field_count, row_count, capacity;
 };
 /* Scans text[from, to), which scan_rows found unbroken. UINT32_MAX follows the last of `odd`. */
 void scan_separators(const struct dialect *d, const char *text, size_t from, size_t to, struct separators *out);

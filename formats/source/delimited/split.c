@@ -37,7 +37,7 @@ static const struct flaw null_or_text = {
  * right width gather into a run, whose cells are then made column by column. */
 struct splitter {
     const struct split_plan *plan;
-    const struct table *table;
+    const struct delimited_table *table;
     const struct dialect *dialect;
     struct batch *b;
     uint32_t text_end;  /* of the source's own bytes */
@@ -136,7 +136,7 @@ static void add_aside(struct splitter *s, struct aside aside, struct origin orig
 }
 
 /* Files that were joined end to end may each bring their byte-order mark. */
-static bool repeats_header(const struct table *t, struct span raw)
+static bool repeats_header(const struct delimited_table *t, struct span raw)
 {
     if (raw.len > MARK_LEN && memcmp(raw.data, UTF8_MARK, MARK_LEN) == 0)
         raw = (struct span){ raw.data + MARK_LEN, raw.len - MARK_LEN };
@@ -144,7 +144,7 @@ static bool repeats_header(const struct table *t, struct span raw)
 }
 
 /* What SQL Server Management Studio prints after the row count. */
-static bool is_completion_time(const struct table *t, struct span raw)
+static bool is_completion_time(const struct delimited_table *t, struct span raw)
 {
     struct span start = span_of("Completion time: ");
     return t->width > 1 && raw.len > start.len && memcmp(raw.data, start.data, start.len) == 0 &&
@@ -154,7 +154,7 @@ static bool is_completion_time(const struct table *t, struct span raw)
 /* Passes over a line that is no row, and tells whether it did. */
 static bool pass_over(struct splitter *s, struct origin origin)
 {
-    const struct table *t = s->table;
+    const struct delimited_table *t = s->table;
     struct span raw = batch_span(s->b, origin.raw);
     uint64_t declared;
     if (line_is_empty(s->dialect, raw) || (t->underline.len && span_equal(raw, t->underline)) ||
@@ -190,7 +190,7 @@ static void add_bad_row(struct splitter *s, struct origin origin, const struct f
 /* NULL if the row can be read. Spreadsheets may leave out some of the empty cells under no name. */
 static const struct flaw *row_flaw(const struct splitter *s, struct origin origin, const uint32_t *ends, size_t fields)
 {
-    const struct table *t = s->table;
+    const struct delimited_table *t = s->table;
     if (fields > t->width || !t->names.count)
         return &too_many_fields;
     if (fields < t->names.count)
@@ -224,7 +224,7 @@ static bool take_irregular(struct splitter *s, struct origin origin, const uint3
 /* A quick test that lets few plain rows through. */
 static inline bool may_be_irregular(const struct splitter *s, const char *raw, size_t len)
 {
-    const struct table *t = s->table;
+    const struct delimited_table *t = s->table;
     uint8_t first = (uint8_t)raw[0];
     return (s->blank[first] & (s->blank[(uint8_t)raw[1]] | !len) & s->blank[(uint8_t)raw[(ptrdiff_t)len - 1]]) |
            s->leads[first] | ((len == t->header.len) & (first == s->header_start)) | t->nameless_are_empty;
@@ -319,7 +319,7 @@ static void mark_bytes(bool set[256], struct span bytes)
 
 static void note_telling_bytes(struct splitter *s)
 {
-    const struct table *t = s->table;
+    const struct delimited_table *t = s->table;
     struct span quote = { &s->dialect->quote, 1 };
     mark_bytes(s->blank, span_of(" \t\r\n\x1a"));
     mark_bytes(s->blank, s->dialect->delimiter);

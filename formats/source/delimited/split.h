@@ -15,7 +15,7 @@ struct aside {
 };
 
 struct split_plan {
-    const struct table *table;
+    const struct delimited_table *table;
     size_t columns; /* of the source */
     const struct node *nulls;
     struct marker trailer;

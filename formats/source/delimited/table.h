@@ -3,7 +3,7 @@
 
 #include "formats/source/delimited/dialect.h"
 
-struct table {
+struct delimited_table {
     const char *file;
     const char *encoding; /* that it was decoded from; NULL for UTF-8 */
     struct dialect dialect;
