@@ -1,5 +1,4 @@
 #include "base/files.h"
-#include "formats/source/source.h"
 #include "mapping/job_parse.h"
 
 #include <inttypes.h>
@@ -100,9 +99,8 @@ static bool parse_entity(struct job_parser *p, const struct node *n, struct enti
     if (!name || !node_text(name, &e->name, p->err) || !check_entity_name(p, e, name->at))
         return false;
     const char *total;
-    e->source = node_need(n, "source", "an entity", p->err);
-    return e->source && source_check(e->source, p->err) && parse_settings(n, &e->settings, p->err) &&
-           node_text(e->total, &total, p->err) && parse_columns(p, e);
+    return parse_source(p, e) && parse_settings(n, &e->settings, p->err) && node_text(e->total, &total, p->err) &&
+           parse_columns(p, e);
 }
 
 static bool parse_entities(struct job_parser *p)
@@ -170,11 +168,12 @@ static bool parse_layout(struct job_parser *p)
 
 static bool parse_job(struct job_parser *p, const struct job_overrides *overrides)
 {
-    const char *const *keys =
-        NAMES("layout", "output", "state", "compression", "encoding", "newline", "entities", SETTING_KEYS);
+    const char *const *keys = NAMES("layout", "output", "state", "compression", "encoding", "newline", "entities",
+                                    "keep", "expect", SETTING_KEYS);
     return node_check_keys(p->job->root, keys, "a job", p->err) &&
            parse_folder(p, "output", overrides->output, &p->job->output) &&
-           parse_folder(p, "state", overrides->state, &p->job->state) && parse_layout(p) && parse_entities(p) &&
+           parse_folder(p, "state", overrides->state, &p->job->state) && parse_layout(p) &&
+           node_number(node_get(p->job->root, "keep"), 1, INT32_MAX, &p->job->keep, p->err) && parse_entities(p) &&
            order_entities(p) && resolve_keys(p);
 }
 

@@ -61,10 +61,21 @@ struct entity_settings {
     uint64_t max_file_records, max_file_bytes; /* 0 for no cap */
 };
 
+/* Of a source that holds only the rows that changed. */
+struct change_feed {
+    bool on;
+    const char *operation; /* the column that tells deletes, or NULL */
+    const char **deleting; /* its values that do, ending in NULL; NULL for the usual ones */
+    struct place at;
+};
+
 struct entity_spec {
     const struct node *node, *source, *constants, *total;
     const char *name;
     struct entity_settings settings;
+    struct change_feed changes;
+    const struct entity_spec *first_of_source; /* itself, or the first in the file that has the same source */
+    bool ignores_unrouted;
     struct key_path key;
     const struct entity_spec *parent; /* or NULL */
     struct column_spec *columns;
@@ -78,6 +89,7 @@ struct job {
     const struct node *root;
     const char *folder;         /* what its paths are relative to */
     const char *output, *state; /* usable as they are */
+    uint64_t keep;              /* generations whose files are kept; 0 for all */
     const struct layout *layout;
     enum compression compression;
     const struct node *encoding, *newline, *constants;

@@ -15,6 +15,7 @@ struct job_parser {
 
 /* Reads a name or a list of them, also a list within it, as one list that ends in NULL. */
 bool parse_names(struct job_parser *p, const struct node *n, const char ***names, unsigned *count);
+bool parse_source(struct job_parser *p, struct entity_spec *entity);
 bool parse_columns(struct job_parser *p, struct entity_spec *entity);
 /* Resolves `parent` and `refers`, and puts job->entities in order. */
 bool order_entities(struct job_parser *p);

@@ -180,13 +180,30 @@ static void check_size(const struct column *column, struct batch *b, const struc
     }
 }
 
+bool mapping_selects(const struct mapping *m)
+{
+    (void)m;
+    return false;
+}
+
+void mapping_select(const struct mapping *m, struct batch *b, uint8_t *taken)
+{
+    (void)m;
+    memset(taken, 1, b->rows);
+}
+
+void mapping_keys(const struct mapping *m, struct batch *b, struct cell *legacy[MOST_KEY_LEVELS])
+{
+    legacy_read(&m->key, b, legacy);
+}
+
 void mapping_apply(const struct mapping *m, struct batch *b, struct mapped *out)
 {
     *out = (struct mapped){
         .rows = { .batch = b, .values = ARENA_NEW(&b->mem, struct cell *, m->schema.count) },
         .references = ARENA_NEW(&b->mem, struct legacy_keys, m->schema.count),
     };
-    legacy_read(&m->key, b, out->rows.legacy);
+    mapping_keys(m, b, out->rows.legacy);
     for (size_t i = 0; i < m->schema.count; i++) {
         const struct column *column = &m->schema.columns[i];
         if (column->keyed) {

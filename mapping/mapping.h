@@ -26,5 +26,11 @@ const struct mapping *mapping_compile(struct arena *mem, const struct entity_spe
 const struct schema *mapping_schema(const struct mapping *m);
 int mapping_total(const struct mapping *m); /* the column of the control total, or -1 */
 
+/* Whether the entity has a `where`. If so, mapping_select sets `taken` to 1 for each row of a split batch that meets
+ * it, and to 0 for the others. It changes no flag and rejects no row. */
+bool mapping_selects(const struct mapping *m);
+void mapping_select(const struct mapping *m, struct batch *b, uint8_t *taken);
+/* The first step of mapping_apply by itself: the rows' own legacy keys. */
+void mapping_keys(const struct mapping *m, struct batch *b, struct cell *legacy[MOST_KEY_LEVELS]);
 /* Makes canonical values and legacy keys of a split batch, and rejects the rows that have none. */
 void mapping_apply(const struct mapping *m, struct batch *b, struct mapped *out);

@@ -13,12 +13,13 @@ static void count_reason(struct reject_log *log, const struct reject *r)
 {
     for (size_t i = 0; i < log->reasons.count; i++) {
         struct reason_count *known = &log->reasons.items[i];
-        if (known->flaw == r->flaw && known->column == r->column) {
+        if (known->column == r->column &&
+            (known->reason == r->flaw->reason || strcmp(known->reason, r->flaw->reason) == 0)) {
             known->count++;
             return;
         }
     }
-    LIST_ADD(log->reasons, (struct reason_count){ r->column, r->flaw, 1 });
+    LIST_ADD(log->reasons, (struct reason_count){ r->column, r->flaw->reason, 1 });
 }
 
 static void add_field(struct buffer *out, struct span value)
@@ -91,8 +92,8 @@ bool reject_log_finish(struct reject_log *log, struct arena *mem, struct manifes
         size_t at = summary->reason_count++;
         for (; at && summary->reasons[at - 1].count < r->count; at--)
             summary->reasons[at] = summary->reasons[at - 1];
-        summary->reasons[at] = (struct manifest_reason){ r->column ? arena_text(mem, span_of(r->column)) : NULL,
-                                                         r->flaw->reason, r->count };
+        summary->reasons[at] =
+            (struct manifest_reason){ r->column ? arena_text(mem, span_of(r->column)) : NULL, r->reason, r->count };
     }
     return !log->pending.len || write_pending(log, err);
 }

@@ -10,8 +10,7 @@ struct reject_log {
     bool started;
     struct buffer pending;
     LIST(struct reason_count {
-        const char *column;
-        const struct flaw *flaw;
+        const char *column, *reason;
         uint64_t count;
     })
     reasons;

@@ -12,6 +12,7 @@ struct upserts {
     struct task *task;
     struct converter *converter;
     struct reject_log rejects;
+    struct tally *tally;
     double started;
     unsigned rejects_shown;
     bool keys_unread; /* some rejected row could be any of those that seem to be gone */
@@ -25,6 +26,16 @@ static enum pull read_source(void *self, size_t bytes, struct parcel *p, struct 
     return u->stopped ? PULL_END : source_cut(u->task->source, bytes, &p->batch, err);
 }
 
+static void filter_rows(const struct mapping *mapping, struct batch *b)
+{
+    if (!mapping_selects(mapping))
+        return;
+    uint8_t *taken = arena_take(&b->mem, b->rows, 1);
+    mapping_select(mapping, b, taken);
+    for (uint32_t row = 0; row < b->rows; row++)
+        b->flags[row] |= taken[row] || b->flags[row] & ROW_KEYLESS ? 0 : ROW_FILTERED;
+}
+
 static bool map_rows(void *self, struct parcel *p, struct error *err)
 {
     const struct upserts *u = self;
@@ -32,6 +43,7 @@ static bool map_rows(void *self, struct parcel *p, struct error *err)
         return false;
     if (!p->batch.rows)
         return true;
+    filter_rows(u->task->mapping, &p->batch);
     mapping_apply(u->task->mapping, &p->batch, &p->mapped);
     form_prepare(u->task->form, FILE_UPSERT, &p->mapped.rows);
     converter_prepare(u->converter, p);
@@ -112,6 +124,8 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
         return false;
     keep_first_rows(b, wanted);
     count_rows(u, p);
+    if (b->rows)
+        tally_add(u->tally, &p->mapped);
     if (!log_rejects(u, b, err))
         return false;
     judge_rejects(u->run, u->task, UINT64_MAX); /* a share is known only at the end */
@@ -150,6 +164,7 @@ bool task_write_upserts(struct run *run, struct task *task, struct error *err)
 {
     struct upserts u = { .run = run, .task = task, .started = clock_seconds(), .wanted = run->request->limit };
     u.rejects.path = arena_printf(&run->mem, "%s/" REJECTS_FOLDER "/%s.csv", run->staging, task->spec->name);
+    u.tally = tally_new(task->mapping);
     if (open_book(run, task, err))
         u.converter = converter_open(run->ledger, task->book, task->spec, &task->summary->schema, err);
     bool ok = u.converter &&
@@ -160,8 +175,10 @@ bool task_write_upserts(struct run *run, struct task *task, struct error *err)
     if (ok) {
         judge_rejects(run, task, task->summary->read);
         task->book->judged = !u.keys_unread;
+        tally_finish(u.tally, &run->mem, &task->summary->tally);
     }
     converter_close(u.converter);
+    tally_free(u.tally);
     reject_log_free(&u.rejects);
     source_close(task->source);
     task->source = NULL;

@@ -3,6 +3,7 @@
 
 #include "formats/layout/form.h"
 #include "formats/pack/pack.h"
+#include "mapping/tally.h"
 
 #include <jansson.h>
 
@@ -65,6 +66,7 @@ struct manifest_entity {
     size_t companion_count;
     struct manifest_reason *reasons; /* of rejects, the commonest first */
     size_t reason_count;
+    struct tally_results tally;
 };
 
 struct manifest {

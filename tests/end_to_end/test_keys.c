@@ -1,0 +1,80 @@
+#include "tests/support/project.h"
+
+#define HEADER "branch,account,image,key1,key2\n"
+
+static void write_job(void)
+{
+    write_text(
+        "job.yaml",
+        "layout: csv\ncompression: none\nentities:\n- name: T\n  source: t.csv\n"
+        "  key: [{from: [branch, account], key_table: account}, {from: image, key_table: image, type: integer}]\n"
+        "  columns: [{name: K, key_level: 1}, {name: L, key_level: 2}]\n");
+    write_text("t.csv", "branch,account,image\nN,\"A,1\",01\nS,B,1\nN,\"A,1\",5\n");
+}
+
+START_TEST(keys_are_found_in_both_directions)
+{
+    write_job();
+    run_job("");
+    ck_assert_str_eq(shell_expect(0, "loadsmith keys get job.yaml image N A,1 005").out, HEADER "N,\"A,1\",5,1,2\n");
+    ck_assert_str_eq(shell_expect(0, "loadsmith keys get job.yaml image --new 1").out,
+                     HEADER "N,\"A,1\",1,1,1\nN,\"A,1\",5,1,2\n");
+    assert_contains(shell_expect(0, "loadsmith keys get job.yaml account S B --json").out, "\"key1\": 2");
+    assert_contains(shell_expect(1, "loadsmith keys get job.yaml account S b").err, "has no such key");
+    assert_contains(shell_expect(2, "loadsmith keys get job.yaml account S").err, "has 2 legacy columns");
+    assert_contains(shell_expect(2, "loadsmith keys export job.yaml imgae").err, "did you mean `image`?");
+    assert_contains(shell_expect(0, "loadsmith keys stats job.yaml").out, "image        2  account     3        2");
+}
+END_TEST
+
+START_TEST(an_export_imports_into_a_new_state)
+{
+    write_job();
+    run_job("");
+    const char *exported = shell_expect(0, "loadsmith keys export job.yaml image | tee keys.csv").out;
+    ck_assert_str_eq(exported, HEADER "N,\"A,1\",1,1,1\nS,B,1,2,1\nN,\"A,1\",5,1,2\n");
+    shell_expect(0, "loadsmith keys import job.yaml image keys.csv --state new && loadsmith keys import job.yaml image "
+                    "keys.csv --state new");
+    ck_assert_str_eq(shell_expect(0, "loadsmith keys export job.yaml image --state new").out, exported);
+}
+END_TEST
+
+START_TEST(new_keys_follow_the_highest_imported_one)
+{
+    write_job();
+    write_text("keys.csv", "Cross-reference\n\nKEY1;Key2;Account;Branch;Image\n900;7;A,1;N;5\n40;1;Z;Z;1\n");
+    shell_expect(0, "loadsmith keys import job.yaml image keys.csv");
+    ck_assert_str_eq(entity_text(run_job(""), "T", FILE_UPSERT), "K,L\n900,8\n901,1\n900,7\n");
+}
+END_TEST
+
+static const struct {
+    const char *rows, *message;
+} conflicts[] = {
+    { "X,X,1,8,1\nS,B,1,9,1\n", "keys.csv:3: \"S/B\" already has key1 2, not 9" },
+    { "X,X,1,8,1\nY,Y,1,2,5\n", "keys.csv:3: key1 2 already belongs to \"S/B\"" },
+    { "X,X,1,8,1\nX,X,1,7,1\n", "keys.csv:3: \"X/X\" already has key1 8, not 7" },
+    { "X,X,1,8,1\nX,X,2,8,1\n", "keys.csv:3: key2 1 already belongs to \"1\"" },
+    { "X,X,1,8,1\nX,,2,9,1\n", "keys.csv:3: account: is empty" },
+    { "X,X,1,8,0\n", "keys.csv:2: key2 is empty or 0" },
+    { "X,X,1,8E+15,1\n", "keys.csv:2: key1: \"8E+15\" is not a new key" },
+};
+
+START_TEST(a_conflict_imports_nothing)
+{
+    write_job();
+    run_job("");
+    const char *state = folder_checksum("state");
+    write_text("keys.csv", arena_printf(test_arena(), HEADER "%s", conflicts[_i].rows));
+    assert_contains(shell_expect(1, "loadsmith keys import job.yaml image keys.csv").err, conflicts[_i].message);
+    ck_assert_str_eq(folder_checksum("state"), state);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, keys_are_found_in_both_directions);
+    tcase_add_test(tests, an_export_imports_into_a_new_state);
+    tcase_add_test(tests, new_keys_follow_the_highest_imported_one);
+    tcase_add_loop_test(tests, a_conflict_imports_nothing, 0, COUNT_OF(conflicts));
+}
