@@ -45,7 +45,7 @@ add_floor(base base PkgConfig::yaml PkgConfig::utf8proc m)
 add_floor(formats formats base builtin_layouts zstd_static csv_library PkgConfig::archive PkgConfig::isal PkgConfig::odbc
           PkgConfig::jansson OpenMP::OpenMP_C)
 add_floor(keyconv keyconv base PkgConfig::xxhash)
-add_floor(mapping mapping formats PkgConfig::pcre2 PkgConfig::xxhash)
+add_floor(mapping mapping formats keyconv PkgConfig::pcre2 PkgConfig::xxhash)
 add_floor(state gen/state mapping keyconv PkgConfig::sqlite PkgConfig::crypto)
 add_floor(handoff gen/handoff state PkgConfig::curl)
 add_floor(plan gen/plan state)

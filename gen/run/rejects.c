@@ -12,14 +12,14 @@ static const char heading[] = "\xef\xbb\xbf"
 static void count_reason(struct reject_log *log, const struct reject *r)
 {
     for (size_t i = 0; i < log->reasons.count; i++) {
-        struct reason_count *known = &log->reasons.items[i];
+        struct manifest_reason *known = &log->reasons.items[i];
         if (known->column == r->column &&
             (known->reason == r->flaw->reason || strcmp(known->reason, r->flaw->reason) == 0)) {
             known->count++;
             return;
         }
     }
-    LIST_ADD(log->reasons, (struct reason_count){ r->column, r->flaw->reason, 1 });
+    LIST_ADD(log->reasons, (struct manifest_reason){ r->column, r->flaw->reason, 1 });
 }
 
 static void add_field(struct buffer *out, struct span value)
@@ -88,7 +88,7 @@ bool reject_log_finish(struct reject_log *log, struct arena *mem, struct manifes
 {
     summary->reasons = ARENA_NEW(mem, struct manifest_reason, log->reasons.count);
     for (size_t i = 0; i < log->reasons.count; i++) {
-        const struct reason_count *r = &log->reasons.items[i];
+        const struct manifest_reason *r = &log->reasons.items[i];
         size_t at = summary->reason_count++;
         for (; at && summary->reasons[at - 1].count < r->count; at--)
             summary->reasons[at] = summary->reasons[at - 1];

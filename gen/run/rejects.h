@@ -9,11 +9,7 @@ struct reject_log {
     const char *path; /* made on the first reject */
     bool started;
     struct buffer pending;
-    LIST(struct reason_count {
-        const char *column, *reason;
-        uint64_t count;
-    })
-    reasons;
+    LIST(struct manifest_reason) reasons;
 };
 
 /* Takes the rejects of the batch's rows, which must be sorted. */
