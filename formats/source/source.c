@@ -31,7 +31,7 @@ static bool check_keys(const struct source_kind *kind, const struct node *spec, 
         LIST_ADD(keys, *key);
     LIST_ADD(keys, "allow_empty");
     /* A slip in another kind's marker lands here, and should be told its right spelling. */
-    for (size_t i = 0; !kind->markers && kinds[i] != kind; i++)
+    for (size_t i = 0; !kind->markers && i + 1 < COUNT_OF(kinds); i++)
         LIST_ADD(keys, kinds[i]->markers[0]);
     LIST_ADD(keys, NULL);
     bool ok = node_check_keys(spec, keys.items, "this source", err);

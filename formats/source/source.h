@@ -19,8 +19,9 @@ struct source_request {
     const char *folder;      /* what paths are relative to, or NULL */
     const struct wanted_column *wanted;
     size_t wanted_count;
-    bool all_columns; /* every column is needed, not only the wanted ones */
-    const char *date; /* the business date as YYYY-MM-DD, for control records; NULL not to check it */
+    bool all_columns;   /* every column is needed, not only the wanted ones */
+    bool passes_titles; /* what looks like a title above an unknown header is passed over, not refused */
+    const char *date;   /* the business date as YYYY-MM-DD, for control records; NULL not to check it */
 };
 
 /* What opening found out. */
@@ -30,6 +31,8 @@ struct source_facts {
     struct schema schema;
     struct notation notation; /* of numbers in text columns */
     const char *name;         /* for messages */
+    const char *form;         /* what was found out by itself, for people: "semicolons, UTF-8"; may be NULL */
+    uint64_t title_line;      /* where a title starts that `passes_titles` passed over, or 0 */
     uint64_t size;            /* in the units of source_position, or 0 if unknown */
 };
 

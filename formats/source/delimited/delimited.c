@@ -6,6 +6,8 @@
 #include "formats/source/kind.h"
 #include "formats/value/codepage.h"
 
+#include <inttypes.h>
+
 /* Keeps a batch of very short lines under a very wide header small. */
 enum { MOST_CELLS_IN_A_BATCH = 4 << 20 };
 
@@ -200,11 +202,23 @@ static bool pass_empty_file(struct delimited *d, struct error *err)
     return ok && delimited_finish(d, 0, err);
 }
 
+static const char *describe(struct arena *mem, const struct file_top *top)
+{
+    const struct delimited_table *t = &top->table;
+    const char *header = t->header.len ? arena_printf(mem, "header on line %" PRIu64, top->header_line) : "no header";
+    const char *encoding = t->encoding ? t->encoding : "UTF-8";
+    if (t->width == 1)
+        return arena_printf(mem, "one column, %s, %s", encoding, header);
+    return arena_printf(mem, "delimiter %s, %s, %s", dialect_sign_name(mem, t->dialect.delimiter), encoding, header);
+}
+
 static bool find_columns(struct delimited *d, struct source_facts *facts, struct error *err)
 {
     enum pull pull;
     while ((pull = start_file(d, err)) == PULL_ROWS) {
         facts->name = d->file->top.table.file;
+        facts->form = describe(&d->mem, &d->file->top);
+        facts->title_line = d->file->top.title_line;
         if (d->file->top.table.names.count)
             return columns_bind(&d->mem, &d->columns, &d->file->top, err);
         if (!pass_empty_file(d, err))

@@ -14,6 +14,14 @@ static const struct {
     { "pipe", "|" }, { "space", " " }, { "point", "." }, { "backslash", "\\" }, { "none", "" },
 };
 
+const char *dialect_sign_name(struct arena *mem, struct span sign)
+{
+    for (size_t i = 0; i < COUNT_OF(named_signs); i++)
+        if (span_equal(sign, span_of(named_signs[i].text)))
+            return named_signs[i].name;
+    return arena_text(mem, sign);
+}
+
 static bool read_sign(const struct node *n, struct span *out, struct error *err)
 {
     const char *text;

@@ -33,6 +33,8 @@ static inline bool commas_in_numbers(const struct delimited_options *o)
     return o->notation.decimal == ',' || o->notation.thousands[0] == ',';
 }
 
+/* "semicolon", or the sign itself where it has no name. */
+const char *dialect_sign_name(struct arena *mem, struct span sign);
 /* Whether `text` can separate values under the dialect's quote and escape. */
 bool dialect_allows_delimiter(const struct dialect *d, struct span text);
 

@@ -4,10 +4,11 @@
 #include "formats/source/delimited/scan.h"
 #include "formats/value/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <strings.h>
 
-enum { SEARCHED_LINES = 100, LINES_IN_SIGHT = 150, FIRST_LOOK = 16 << 10, LINES_OF_A_TABLE = 2 };
+enum { SEARCHED_LINES = 100, LINES_IN_SIGHT = 150, FIRST_LOOK = 16 << 10, LINES_OF_A_TABLE = 2, LINES_OF_A_TITLE = 20 };
 
 struct finder {
     struct judge judge;
@@ -97,11 +98,20 @@ static bool read_sep_line(struct finder *f, struct error *err)
     return skip_lines(f, err);
 }
 
+/* Names seldom start with a digit, and some value of a row nearly always does. */
+static bool has_figures(const struct line *line)
+{
+    for (size_t i = 0; i < line->count; i++)
+        if (isdigit((unsigned char)line->values[i].data[0]))
+            return true;
+    return false;
+}
+
 /* Lines above a header are dropped, so they must not be the start of a table in which the wanted names are values. */
 static bool check_no_rows_above(const struct finder *f, const struct candidate *header, struct error *err)
 {
     struct cursor at = f->at, first = at;
-    size_t alike = 0, figures = 0;
+    size_t alike = 0;
     while (at.line < header->at.line) {
         struct line line = line_read(f->judge.mem, &header->dialect, at.text);
         bool is_alike = line.count == header->line.count && 2 * line.filled > header->line.filled;
@@ -112,9 +122,7 @@ static bool check_no_rows_above(const struct finder *f, const struct candidate *
         if (line.len && !line.filled && alike <= LINES_OF_A_TABLE * 2)
             alike = 0;
     }
-    for (size_t i = 0; i < header->line.count; i++)
-        figures += strspn(header->line.values[i].data, "0123456789") > 0;
-    bool weak = header->matched == 1 && figures;
+    bool weak = header->matched == 1 && has_figures(&header->line);
     bool strong = header->matched > 2;
     if (strong || alike < (weak ? 1 : LINES_OF_A_TABLE))
         return true;
@@ -144,17 +152,36 @@ static struct candidate search_wanted(const struct finder *f, const struct candi
     return next.holds && next.line.filled > likeliest.line.filled ? next : likeliest;
 }
 
-/* Where the job names no column the first line is the header, which would turn a title into names. */
-static bool check_no_title(const struct finder *f, const struct candidate *first, struct error *err)
+static bool may_be_title(const struct finder *f, const struct candidate *first, const struct candidate *header)
 {
-    struct candidate next = candidate_after(&f->judge, first);
-    bool in_numbers = commas_in_numbers(f->options) && next.dialect.delimiter.data[0] == ',';
-    bool stands_alone =
-        first->line.filled == 1 && !in_numbers && (!f->judge.dialect.delimiter.len || first->line.count > 1);
-    bool is_unlike = first->samples >= LINES_OF_A_TABLE && !first->agreeing;
-    if (!next.samples || !candidate_fits(&next) || next.line.filled <= first->line.filled ||
-        !(stands_alone || is_unlike))
+    if (first->line.filled == 1 && first->line.count > 1)
         return true;
+    if (first->line.count == 1 && !f->judge.dialect.delimiter.len)
+        return !commas_in_numbers(f->options) || header->dialect.delimiter.data[0] != ',';
+    /* A spreadsheet pads the lines of a title to the table's width. */
+    bool is_padded = first->line.reach < header->line.reach && first->line.count == header->line.count;
+    return (first->samples >= LINES_OF_A_TABLE && 2 * first->agreeing < first->samples) ||
+           (is_padded && !has_figures(&header->line));
+}
+
+/* Where the job names no column the first line is the header, which would turn a title into names. */
+static bool check_no_title(const struct finder *f, struct candidate *first, struct error *err)
+{
+    struct candidate next = *first;
+    if (candidate_fits(first) && first->line.filled == first->line.count)
+        return true;
+    do {
+        next = candidate_after(&f->judge, &next);
+        if (!next.samples || next.at.line > first->at.line + LINES_OF_A_TITLE)
+            return true;
+    } while (next.line.filled <= first->line.filled || !candidate_fits(&next));
+    if (!may_be_title(f, first, &next))
+        return true;
+    if (f->judge.search->request->passes_titles && !has_figures(&next.line)) {
+        f->top->title_line = first->at.line;
+        *first = next;
+        return true;
+    }
     error_data(err, place_of(f, first->at), NULL,
                "this line looks like a title: it has %zu value%s, and line %" PRIu64 " has %zu", first->line.filled,
                first->line.filled == 1 ? "" : "s", next.at.line, next.line.filled);

@@ -15,6 +15,7 @@ struct header_search {
 struct file_top {
     struct delimited_table table; /* all but its `fields`. It has no names if the file has neither a header nor a row */
     uint64_t header_line, first_row_line;
+    uint64_t title_line; /* where a title starts that was passed over by its looks alone, or 0 */
     struct line control; /* the control header; of length 0 if there is none */
     uint64_t control_line;
 };

@@ -1,0 +1,88 @@
+#include "base/names.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "mapping/draft.h"
+
+#include <sys/stat.h>
+
+static bool is_copybook(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && names_find(NAMES(".cpy", ".cbl", ".cob", ".copy", ".copybook"), dot) >= 0;
+}
+
+static bool check_rereadable(const char *path, struct error *err)
+{
+    struct stat status;
+    if (strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return true;
+    return error_usage(err, NOWHERE, "save the rows, or some of them, to a file",
+                       "`init` reads its sources more than once, so %s cannot be one", path);
+}
+
+/* A copybook among the operands describes the file before it, or the one after it if it comes first. */
+static bool gather_sources(const struct arguments *args, struct draft_source *sources, size_t *count, struct error *err)
+{
+    const struct draft_source common = { NULL, option_text(args, "copybook"), option_text(args, "encoding"),
+                                         option_all(args, "with") };
+    bool copybooks_lead = is_copybook(args->operands[0]);
+    for (size_t i = 0; i < args->operand_count; i++) {
+        const char *operand = args->operands[i];
+        size_t partner = copybooks_lead ? i + 1 : i - 1;
+        if (is_copybook(operand) && (partner >= args->operand_count || is_copybook(args->operands[partner])))
+            return error_usage(
+                err, NOWHERE,
+                "name each file of records beside its copybook, as in `loadsmith init claims.bin claims.cpy`",
+                "the copybook %s has no file of records", operand);
+        if (is_copybook(operand))
+            continue;
+        if (!check_rereadable(operand, err))
+            return false;
+        struct draft_source *source = &sources[(*count)++];
+        *source = common;
+        source->path = operand;
+        partner = copybooks_lead ? i - 1 : i + 1;
+        if (partner < args->operand_count && is_copybook(args->operands[partner]))
+            source->copybook = args->operands[partner];
+    }
+    for (const char *const *line = common.options; *line; line++)
+        if (!strstr(*line, ": ") || strpbrk(*line, "\r\n") || **line == ' ')
+            return error_usage(err, NOWHERE, "write it as in a job, on one line: --with 'skip: 2'",
+                               "--with cannot be \"%s\"", *line);
+    return true;
+}
+
+static bool run_init(const struct arguments *args, struct error *err)
+{
+    struct draft_source *sources = ARENA_NEW(args->mem, struct draft_source, args->operand_count);
+    struct buffer job = { 0 };
+    size_t count = 0, checks = 0;
+    bool ok = gather_sources(args, sources, &count, err) && draft_job(sources, count, &job, &checks, err);
+    if (ok)
+        fwrite(job.data, 1, job.len, stdout);
+    else if (job.len && strchr(err->remedy, '`') && !strstr(err->remedy, "did you mean"))
+        error_hint(err, "%s (`init` takes a source's options as --with 'KEY: VALUE')", err->remedy);
+    if (ok && checks)
+        print_line(stderr, "%zu place%s marked CHECK for you to decide", checks, checks == 1 ? " is" : "s are");
+    buffer_free(&job);
+    return ok;
+}
+
+const struct command init_command = {
+    .name = "init",
+    .group = GROUP_PREPARE,
+    .operands = "SOURCE...",
+    .summary = "draft a job from sources, on standard output",
+    .details = "Reads every row. Each SOURCE becomes an entity; a pattern in quotes makes one of several files.\n"
+               "A copybook (.cpy, .cbl, .cob) describes the file that is named beside it.",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options =
+        (const struct option_spec[]){
+            { "copybook", "FILE", "the COBOL copybook of every source" },
+            { "encoding", "NAME", "their encoding, such as windows-1252" },
+            { "with", "'KEY: VALUE'", "any other option of theirs, as in a job; may be repeated" },
+            { 0 },
+        },
+    .run = run_init,
+};

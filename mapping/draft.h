@@ -1,0 +1,16 @@
+/* Drafts a job from its sources: types, date formats and a key that hold for every row. What the rows leave open stays
+ * text, under a comment that starts with "CHECK". */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+struct draft_source {
+    const char *path;           /* of a file that can be read more than once, or a pattern */
+    const char *copybook;       /* NULL for a delimited file */
+    const char *encoding;       /* or NULL */
+    const char *const *options; /* further lines of YAML for the source, such as "skip: 2"; ends in NULL */
+};
+
+/* Appends the job to `out`, and counts its "CHECK" comments. */
+bool draft_job(const struct draft_source *sources, size_t count, struct buffer *out, size_t *checks, struct error *err);
