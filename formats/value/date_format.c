@@ -187,6 +187,10 @@ static void compile_shuffles(struct date_format *f)
         }
     }
     f->shuffles = true;
+    f->is_canonical = f->width == canonical_len(f->type);
+    for (size_t i = 0; i < f->width; i++)
+        f->is_canonical &=
+            f->writing.from[i] == i || (f->writing.fixed[i] && f->writing.fixed[i] == f->reading.fixed[i]);
 }
 
 static const struct date_format *compile(struct date_format *f, const char *format, struct place at, struct error *err)

@@ -49,7 +49,7 @@ struct date_format {
     struct date_token tokens[DATE_ROOM];
 
     /* Set where the format only moves the canonical spelling's digits about. */
-    bool shuffles;
+    bool shuffles, is_canonical;
     struct date_shuffle writing, reading;
 };
 

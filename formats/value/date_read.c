@@ -426,9 +426,7 @@ TARGET_AVX2 static void read_column_avx2(struct batch *b, const struct cell *in,
                                          const struct column *column, const struct date_format *f)
 {
     uint32_t len = (uint32_t)canonical_len(f->type);
-    bool keeps_canonical =
-        f->guessed || (f->width == len && memcmp(f->reading.from, f->writing.from, len) == 0 &&
-                       f->reading.from[5] == 5 && memcmp(f->reading.fixed, f->writing.fixed, len) == 0);
+    bool keeps_canonical = f->guessed || f->is_canonical;
     for (uint32_t row = 0, rows = b->rows; row < rows; row++) {
         struct cell c = in[row];
         __m256i v = vector_at(b->text.data + c.at);

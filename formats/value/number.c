@@ -31,11 +31,11 @@ static const struct {
     struct flaw flaw;
 } other_notations[] = {
     { { ',', "" }, { NO_NUMBER, "if this file uses decimal commas, set `decimal: \",\"` under its source" } },
+    { { '.', "" }, { NO_NUMBER, "if this file uses decimal points, set `decimal: \".\"` under its source" } },
     { { '.', "," }, { NO_NUMBER, "if this file's commas group thousands, set `thousands: \",\"` under its source" } },
     { { ',', "." },
       { NO_NUMBER, "if this file's points group thousands, set `thousands: \".\"` and `decimal: \",\"` under its "
                    "source" } },
-    { { '.', "" }, { NO_NUMBER, "if this file uses decimal points, set `decimal: \".\"` under its source" } },
     { { '.', " " }, { NO_NUMBER, "if this file's spaces group thousands, set `thousands: \" \"` under its source" } },
     { { ',', " " },
       { NO_NUMBER, "if this file's spaces group thousands, set `thousands: \" \"` and `decimal: \",\"` under its "
@@ -141,7 +141,7 @@ static const struct flaw *why_no_number(struct span text, const struct notation 
     for (size_t i = 0; i < COUNT_OF(other_notations); i++) {
         if (!parse(text, &other_notations[i].notation, &n))
             continue;
-        bool either = i == 0 && !notation->thousands[0] && parse(text, &other_notations[1].notation, &n);
+        bool either = i == 0 && !notation->thousands[0] && parse(text, &(struct notation){ '.', "," }, &n);
         return either ? &comma_either_way : &other_notations[i].flaw;
     }
     return &not_a_number;

@@ -21,5 +21,14 @@ struct stored_number {
 /* Reads `width` bytes. *len is 0 for a field that is NULL: blank, or low-values that are no valid number. */
 const struct flaw *stored_number_read(const struct stored_number *n, const char *bytes, char out[NUMBER_ROOM],
                                       size_t *len);
+
+/* Reads many numbers of one kind quickly. Lives in `mem`, and threads may share one. NULL if there is no quick way. */
+struct stored_reader;
+struct stored_reader *stored_reader_new(struct arena *mem, const struct stored_number *n);
+/* Reads the number at `starts[row] + offset` of the batch's text into `out[row]`, from `row` up to `end`. A start of 0
+ * gives NULL. Returns `end`, or the first row that is left to stored_number_read, being blank or bad or rare. */
+uint32_t stored_reader_run(const struct stored_reader *r, struct batch *b, const uint32_t *starts, uint32_t offset,
+                           struct cell *out, uint32_t row, uint32_t end);
+
 /* Writes `width` bytes from a canonical number of the same scale. Returns NULL, or why it does not fit. */
 const struct flaw *stored_number_write(const struct stored_number *n, struct span canonical, char *out);
