@@ -5,7 +5,7 @@
 enum { SMALL_TABLE_BATCH = 256 << 10 };
 
 /* The first whose marker a spec has. The default kind comes last. */
-static const struct source_kind *const kinds[] = { &odbc_source, &delimited_source };
+static const struct source_kind *const kinds[] = { &record_source, &odbc_source, &delimited_source };
 
 struct source {
     const struct source_kind *kind;

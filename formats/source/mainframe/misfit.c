@@ -1,0 +1,149 @@
+#include "formats/source/mainframe/misfit.h"
+
+enum { MOST_LENGTHS_NAMED = 4, LONGEST_BLOCK = 32760 };
+
+struct trial {
+    size_t records; /* 0 if the sample is not framed so */
+    uint32_t shortest, longest;
+};
+
+static struct trial try_framing(const struct framing *f, struct sample s)
+{
+    struct trial trial = { .shortest = UINT32_MAX };
+    struct frame_cursor cursor = { 0 };
+    struct cell record;
+    const char *why;
+    enum framed framed;
+    while ((framed = frame_next(f, s.bytes, s.whole, &cursor, &record, &why)) == FRAMED) {
+        trial.records++;
+        trial.shortest = MIN(trial.shortest, record.len);
+        trial.longest = MAX(trial.longest, record.len);
+    }
+    bool fits =
+        framed != FRAME_BROKEN && trial.longest && (!s.whole || (cursor.at == s.bytes.len && !cursor.block_left));
+    return fits ? trial : (struct trial){ 0 };
+}
+
+static struct trial try_format(enum record_format format, struct sample s)
+{
+    return try_framing(&(struct framing){ .format = format }, s);
+}
+
+/* Blocks also pass for variable records, so they come first. */
+static const char *descriptors_that_fit(const struct record_map *map, struct sample s)
+{
+    static const enum record_format formats[] = { RECORDS_BLOCKED, RECORDS_VARIABLE, RECORDS_EXCLUSIVE,
+                                                  RECORDS_LITTLE };
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        struct trial trial = try_format(formats[i], s);
+        if (formats[i] != map->options->format && trial.records && trial.shortest)
+            return record_format_names[formats[i]];
+    }
+    return NULL;
+}
+
+static bool has_lines(const struct record_map *map, struct sample s, bool ebcdic)
+{
+    struct framing lines = { .format = RECORDS_LINES, .length = map->tree.has_binary ? map->size : 0 };
+    lines.line_end = frame_line_end(s.bytes, lines.length, ebcdic);
+    struct trial trial = try_framing(&lines, s);
+    return trial.records > 1 && trial.longest <= map->size;
+}
+
+/* Spaces, digits and the first capitals of ASCII are rare in EBCDIC text, and the other way round. */
+static bool looks_like_ascii(struct span bytes)
+{
+    size_t ascii = 0, ebcdic = 0;
+    for (size_t i = 0; i < bytes.len; i++) {
+        char c = bytes.data[i];
+        ascii += c == ' ' || (c >= '0' && c <= '9') || (c >= 'A' && c <= 'I');
+        ebcdic += c == '\x40' || c < 0;
+    }
+    return ascii > 4 * ebcdic + 2;
+}
+
+bool misfit_check(const struct record_map *map, struct sample sample, const char *file, struct error *err)
+{
+    const struct record_options *o = map->options;
+    struct place at = { file, 0 };
+    const char *fitting = NULL;
+    if (o->ebcdic && !o->encoding && !map->tree.has_binary && looks_like_ascii(sample.bytes))
+        return error_data(
+            err, at, "state its `encoding` under the source, such as ISO-8859-1 or UTF-8, or IBM037 if it is EBCDIC",
+            "the file looks like ASCII, and a copybook's file is taken to be EBCDIC");
+    if (o->format == RECORDS_VARIABLE && try_format(RECORDS_BLOCKED, sample).records &&
+        try_format(RECORDS_VARIABLE, sample).longest > map->size)
+        fitting = record_format_names[RECORDS_BLOCKED];
+    if (o->format == RECORDS_FIXED && !node_get(o->spec, "record_format"))
+        fitting = has_lines(map, sample, o->ebcdic) ? "lines" : descriptors_that_fit(map, sample);
+    if (!fitting)
+        return true;
+    error_data(err, at, NULL, "the file looks like `%s` records, not `%s`", fitting, record_format_names[o->format]);
+    return error_hint(err, "set `record_format: %s` under the source", fitting);
+}
+
+/* The lengths nearest above the record's that divide the file, as "80 or 120". */
+static void list_lengths(uint32_t least, uint64_t size, struct buffer *out)
+{
+    size_t named = 0;
+    for (uint64_t length = least; length <= MIN(size, MAX(LONGEST_BLOCK, 2 * least)); length++)
+        if (size % length == 0 && length <= 2 * least + 80 && named++ < MOST_LENGTHS_NAMED)
+            buffer_printf(out, "%s%u", out->len ? " or " : "", (unsigned)length);
+}
+
+static void hint_lengths(const struct record_map *map, uint64_t size, struct error *err)
+{
+    struct buffer lengths = { 0 };
+    uint32_t shorter = map->size - 1;
+    list_lengths(map->size, size, &lengths);
+    while (shorter > map->size / 2 && size % shorter)
+        shorter--;
+    if (shorter > map->size / 2)
+        error_hint(err,
+                   "the file is cut short or has other records: ones of %u%s%s bytes would fit it, so check the "
+                   "record's description, `record_length`, `header_bytes` and `trailer_bytes`",
+                   shorter, lengths.len ? " or " : "", buffer_text(&lengths));
+    else if (lengths.len)
+        error_hint(err,
+                   "check that the file is whole; a `record_length` of %s would fit it, as might `header_bytes` or "
+                   "`trailer_bytes`",
+                   buffer_text(&lengths));
+    buffer_free(&lengths);
+}
+
+static bool fits_unframed(const struct route *route, struct sample sample)
+{
+    struct placer placer;
+    placer_start(&placer, route);
+    struct trial trial = try_framing(&(struct framing){ .format = RECORDS_UNFRAMED, .placer = &placer }, sample);
+    placer_free(&placer);
+    return trial.shortest < trial.longest;
+}
+
+static const char *format_that_fits(const struct route *route, struct sample sample)
+{
+    const struct record_map *map = route->map;
+    enum record_format stated = map->options->format;
+    const char *described = descriptors_that_fit(map, sample);
+    bool has_descriptors = stated != RECORDS_FIXED && stated != RECORDS_LINES && stated != RECORDS_UNFRAMED;
+    if (has_descriptors && try_format(stated, (struct sample){ sample.bytes, false }).records)
+        return stated == RECORDS_BLOCKED ? NULL : described; /* sound so far, so it is probably cut short */
+    if (described)
+        return described;
+    if (stated != RECORDS_LINES && has_lines(map, sample, map->options->ebcdic))
+        return record_format_names[RECORDS_LINES];
+    if (stated != RECORDS_UNFRAMED && fits_unframed(route, sample))
+        return record_format_names[RECORDS_UNFRAMED];
+    bool divides = sample.whole && sample.bytes.len % map->size == 0;
+    return stated != RECORDS_FIXED && divides ? record_format_names[RECORDS_FIXED] : NULL;
+}
+
+void misfit_hint(const struct route *route, struct sample sample, uint64_t size, struct error *err)
+{
+    const char *fitting = format_that_fits(route, sample);
+    error_hint(err, "check that the file is whole and was transferred in binary, and the source's `record_format`");
+    if (fitting)
+        error_hint(err, "`record_format: %s` under the source would fit this file", fitting);
+    else if (route->map->options->format == RECORDS_FIXED && size)
+        hint_lengths(route->map, size, err);
+}
