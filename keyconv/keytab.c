@@ -218,7 +218,8 @@ static inline uint32_t scope_at(const struct key_lookup *l, uint32_t row)
     return l->scopes ? l->scopes[row] : 0;
 }
 
-static inline void fetch_slot(const struct keytab *t, const struct key_lookup *l, uint32_t row)
+/* GCC drops a call to a function that only prefetches, unless it is inlined first. */
+ALWAYS_INLINE void fetch_slot(const struct keytab *t, const struct key_lookup *l, uint32_t row)
 {
     uint32_t scope = scope_at(l, row);
     __builtin_prefetch(home_of(t, scoped_hash(l->texts[row], scope)), 1);
@@ -226,7 +227,7 @@ static inline void fetch_slot(const struct keytab *t, const struct key_lookup *l
         __builtin_prefetch((uint64_t *)t->highest.data + scope, 1);
 }
 
-static inline void fetch_entry(const struct keytab *t, const struct key_lookup *l, uint32_t row)
+ALWAYS_INLINE void fetch_entry(const struct keytab *t, const struct key_lookup *l, uint32_t row)
 {
     uint64_t hash = scoped_hash(l->texts[row], scope_at(l, row)), *slot = home_of(t, hash), offset = 0;
     for (int i = 0; i < 3; i++, slot = slot_after(t, slot))

@@ -10,8 +10,6 @@
 #include <immintrin.h>
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
-
 enum {
     STEP = 32,        /* bytes compared at once */
     RECENT_BITS = 8,  /* of the hash of a hole's recent values */
@@ -50,7 +48,7 @@ static inline uint32_t differ_portable(const char *a, const char *b)
 }
 
 /* How many bytes from `at` on equal those `offset` before them. */
-INLINE uint32_t match_ahead(const struct parse *p, uint32_t at, uint32_t offset, differ_fn *differ)
+ALWAYS_INLINE uint32_t match_ahead(const struct parse *p, uint32_t at, uint32_t offset, differ_fn *differ)
 {
     uint32_t end = at, bits = 0;
     while (end < p->len && !(bits = differ(p->text + end, p->text + end - offset)))
@@ -60,7 +58,7 @@ INLINE uint32_t match_ahead(const struct parse *p, uint32_t at, uint32_t offset,
 }
 
 /* The same for the bytes before `at` that are not covered yet. */
-INLINE uint32_t match_behind(const struct parse *p, uint32_t at, uint32_t offset, differ_fn *differ)
+ALWAYS_INLINE uint32_t match_behind(const struct parse *p, uint32_t at, uint32_t offset, differ_fn *differ)
 {
     uint32_t start = at, bits = 0;
     while (start > p->covered && start >= offset + STEP &&
@@ -96,7 +94,7 @@ static struct parse emit_across_blocks(struct parse p, uint32_t at, uint32_t len
     return p;
 }
 
-INLINE void emit(struct parse *p, uint32_t at, uint32_t len, uint32_t offset)
+ALWAYS_INLINE void emit(struct parse *p, uint32_t at, uint32_t len, uint32_t offset)
 {
     if (__builtin_expect(at + len > p->block_end, 0)) {
         *p = emit_across_blocks(*p, at, len, offset);
@@ -107,7 +105,7 @@ INLINE void emit(struct parse *p, uint32_t at, uint32_t len, uint32_t offset)
 }
 
 /* Covers what it can before `end` with the two offsets, or as runs of one byte. */
-INLINE void fill_gap(struct parse *p, uint32_t end, uint32_t above, uint32_t beside, differ_fn *differ)
+ALWAYS_INLINE void fill_gap(struct parse *p, uint32_t end, uint32_t above, uint32_t beside, differ_fn *differ)
 {
     const uint32_t offsets[] = { above, beside, 1 };
     for (uint32_t at = p->covered; at + WORTH_A_MATCH <= end;) {
@@ -125,7 +123,8 @@ INLINE void fill_gap(struct parse *p, uint32_t end, uint32_t above, uint32_t bes
 }
 
 /* The distance to this hole's last value, or to an equal one among its recent values; 0 if it has had none. */
-INLINE uint32_t look_above(const struct parse *p, struct hole_history *h, const struct mark *m, differ_fn *differ)
+ALWAYS_INLINE uint32_t look_above(const struct parse *p, struct hole_history *h, const struct mark *m,
+                                  differ_fn *differ)
 {
     uint32_t source = h->last, len = m->end - m->start;
     h->last = m->start;
@@ -140,7 +139,8 @@ INLINE uint32_t look_above(const struct parse *p, struct hole_history *h, const 
     return source ? m->start - source : 0;
 }
 
-INLINE void cover_value(struct parse *p, const struct mark *m, uint32_t above, uint32_t beside, differ_fn *differ)
+ALWAYS_INLINE void cover_value(struct parse *p, const struct mark *m, uint32_t above, uint32_t beside,
+                               differ_fn *differ)
 {
     if (p->covered > m->start)
         return;
@@ -159,8 +159,8 @@ static inline uint32_t padding(const struct mark *m)
     return m->pad_end - m->end;
 }
 
-INLINE void cover_padding(struct parse *p, const struct mark *m, const struct mark *source, uint32_t above,
-                          differ_fn *differ)
+ALWAYS_INLINE void cover_padding(struct parse *p, const struct mark *m, const struct mark *source, uint32_t above,
+                                 differ_fn *differ)
 {
     uint32_t at = MAX(p->covered, m->end);
     if (at > m->pad_end)
@@ -183,8 +183,8 @@ static inline bool is_sound(const struct mark *m, const struct mark *before, uin
            (m->pad_end <= len);
 }
 
-INLINE struct parse cover_marks(struct parse p, struct hole_history *holes, const struct marks *marks,
-                                differ_fn *differ)
+ALWAYS_INLINE struct parse cover_marks(struct parse p, struct hole_history *holes, const struct marks *marks,
+                                       differ_fn *differ)
 {
     static const struct mark none = { .hole = UINT32_MAX };
     const struct mark *before = &none, *widest = NULL;
