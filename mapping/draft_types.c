@@ -31,28 +31,36 @@ static size_t count_digits(struct span text)
     return digits;
 }
 
-static bool has_leading_zero(struct span text, char decimal)
+/* From the first digit to the last. */
+static struct span digits_and_marks(struct span text)
 {
-    size_t at = text.data[0] == '-';
-    return text.len > at + 1 && text.data[at] == '0' && text.data[at + 1] != decimal;
+    while (text.len && !isdigit((unsigned char)text.data[0]))
+        text.data++, text.len--;
+    while (text.len && !isdigit((unsigned char)text.data[text.len - 1]))
+        text.len--;
+    return text;
 }
 
-/* Stricter than a column is: +351912345678, 007 and 12E3 are likelier to be codes, which a number would change. */
+/* Stricter than a column is: +351912345678, (21), 007 and 12E3 are likelier to be codes, which a number would change.
+ */
 static bool fits_notation(struct number_shape *shape, struct notation notation, struct span text, size_t digits)
 {
     const char *point = memchr(text.data, notation.decimal, text.len);
-    size_t scale = point ? (size_t)(text.data + text.len - point - 1) : 0, len;
-    size_t marks = text.len - digits - (point != NULL) - (text.data[0] == '-');
+    struct span whole = digits_and_marks((struct span){ text.data, point ? (size_t)(point - text.data) : text.len });
+    size_t whole_digits = count_digits(whole), scale = digits - whole_digits, len;
     char canonical[NUMBER_ROOM];
-    for (size_t i = text.data[0] == '-'; marks && i < text.len; i++)
-        if (!isdigit((unsigned char)text.data[i]) && text.data + i != point && text.data[i] != notation.thousands[0])
-            return false;
-    if (has_leading_zero(text, notation.decimal) || (point && !scale) || scale > digits || digits > MOST_DIGITS ||
-        (digits < text.len && number_read(text, notation, TYPE_DECIMAL, (unsigned)scale, canonical, &len)))
+    if (!digits || digits > MOST_DIGITS || memchr(text.data, 'e', text.len) || memchr(text.data, 'E', text.len))
         return false;
-    shape->grouped |= marks > 0;
+    if (point ? !scale : whole.len + (text.data[0] == '-') < text.len)
+        return false;
+    /* Db2 exports an amount as +00012.50. */
+    if (whole.len > 1 && whole.data[0] == '0' && !(point && strchr("+-", text.data[0])))
+        return false;
+    if (digits < text.len && number_read(text, notation, TYPE_DECIMAL, (unsigned)scale, canonical, &len))
+        return false;
+    shape->grouped |= whole.len > whole_digits;
     shape->scale = MAX(shape->scale, (unsigned)scale);
-    shape->whole_digits = MAX(shape->whole_digits, (unsigned)(digits - scale));
+    shape->whole_digits = MAX(shape->whole_digits, (unsigned)whole_digits);
     return shape->whole_digits + shape->scale <= MOST_DIGITS;
 }
 
@@ -94,7 +102,7 @@ void evidence_add(struct evidence *e, const struct type_readers *readers, struct
     e->values++;
     e->longest = MAX(e->longest, text.len);
     e->lacks_digit |= !digits;
-    e->has_leading_zero |= digits == text.len && has_leading_zero(text, '.');
+    e->has_leading_zero |= digits == text.len && digits > 1 && text.data[0] == '0';
     for (unsigned i = 0; i < DRAFT_NOTATIONS && e->failed_notations != ALL_NOTATIONS; i++)
         if (!(e->failed_notations >> i & 1) && !fits_notation(&e->numbers[i], draft_notations[i], text, digits))
             e->failed_notations |= 1U << i;
@@ -157,7 +165,7 @@ static struct verdict number_verdict(const struct evidence *e, int notation)
         return (struct verdict){ .doubt = "its sign may mark decimals or thousands: set `decimal` and `thousands` "
                                           "under the source, and a `type` here" };
     if (fits(e->failed_notations, MAX(notation, 0)) &&
-        (shape->scale || !shape->grouped || draft_notations[notation].thousands[0] != ' '))
+        (shape->scale || !shape->grouped || draft_notations[MAX(notation, 0)].thousands[0] != ' '))
         return (struct verdict){ .type = shape->scale ? TYPE_DECIMAL : TYPE_INTEGER, .scale = shape->scale };
     if (e->failed_notations != ALL_NOTATIONS)
         return (struct verdict){

@@ -16,6 +16,8 @@ static const struct {
       "v\n12345678901234567890123456789012345678\n0.5\n" },
     { "a European export", "Sinistros\nJaneiro, 2027\n\nid;valor;data\n1;1.234,5;31.01.2020\n2;7;01.02.2020\n", "",
       "decimal: \",\"\n      thousands: \".\"", "id,valor,data\n1,1234.5,2020-01-31\n2,7.0,2020-02-01\n" },
+    { "amounts as accountants and Db2 write them", "v;w\n1\u00a0234,5;+00012,50\n(7,25);-00001,00\n", "",
+      "thousands: \" \"", "v,w\n1234.50,12.50\n-7.25,-1.00\n" },
     { "month first", "d\n01/31/2020 1:05 PM\n", "", "type: timestamp, format: MM/DD/YYYY",
       "d\n2020-01-31 13:05:00.000000\n" },
     { "a month's name", "d,e\n31-JAN-2020,\"Jan 5, 2020\"\n", "", "{name: d, type: date}",

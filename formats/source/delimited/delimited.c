@@ -141,7 +141,7 @@ static bool delimited_split(const void *self, struct batch *b, struct error *err
 {
     const struct delimited *d = self;
     struct cut *cut = b->cut;
-    struct split_plan plan = { &cut->file->top.table, d->columns.schema.count, d->options.nulls,
+    struct split_plan plan = { &cut->file->top.table, d->columns.schema.count, d->options.nulls, d->options.totals,
                                d->rules.markers[CONTROL_TRAILER] };
     (void)err;
     cut->asides = split_rows(&plan, cut->most_rows, b);

@@ -121,7 +121,11 @@ static bool check_names(const struct node *names, struct error *err)
 bool delimited_options_read(const struct node *spec, struct delimited_options *out, struct error *err)
 {
     const char *encoding;
+    unsigned totals = TOTALS_REJECT;
+    if (!node_choice(node_get(spec, "totals"), NAMES("reject", "skip", "keep"), &totals, err))
+        return false;
     *out = (struct delimited_options){ .header = true,
+                                       .totals = totals,
                                        .names = node_get(spec, "names"),
                                        .nulls = node_get(spec, "nulls"),
                                        .encoding = node_get(spec, "encoding") };

@@ -5,7 +5,8 @@
 #include "formats/value/number.h"
 
 #define DIALECT_KEYS                                                                                                   \
-    "delimiter", "quote", "escape", "trim", "header", "names", "skip", "encoding", "decimal", "thousands", "nulls"
+    "delimiter", "quote", "escape", "trim", "header", "names", "skip", "encoding", "decimal", "thousands", "nulls",    \
+        "totals"
 
 enum { MOST_DELIMITER_BYTES = 8, MOST_ROW_BYTES = 16 << 20 };
 
@@ -17,9 +18,13 @@ struct dialect {
     bool vector;           /* scan with AVX2 */
 };
 
+/* What becomes of a row that looks like a spreadsheet's totals. */
+enum totals { TOTALS_REJECT, TOTALS_SKIP, TOTALS_KEEP };
+
 struct delimited_options {
     struct dialect dialect; /* its delimiter is empty unless the job states one */
     bool header;
+    enum totals totals;
     unsigned skip;                               /* lines at the top of each file */
     const struct node *names, *nulls, *encoding; /* each NULL unless stated */
     struct notation notation;

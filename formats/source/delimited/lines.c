@@ -92,6 +92,28 @@ bool line_is_footer(const struct dialect *d, struct span raw, uint64_t *rows)
     return false;
 }
 
+bool line_is_totals(const struct dialect *d, struct span raw)
+{
+    const char *const *words = NAMES("total", "totals", "totale", "totaal", "totalt", "total general", "total geral",
+                                     "total général", "grand total", "subtotal", "summe", "gesamt", "gesamtergebnis");
+    if (!line_may_be_totals(d, raw.data))
+        return false;
+    struct arena mem = { 0 };
+    struct line line = line_read(&mem, d, (struct span){ raw.data, raw.len + 1 });
+    bool totals = line.filled > 1;
+    if (totals) {
+        const char *word = arena_text(&mem, (struct span){ line.values[0].data, strcspn(line.values[0].data, ":") });
+        /* TOTAL in a full row is likelier to be a code. */
+        bool is_label =
+            line.filled < line.count || (isupper((unsigned char)word[0]) && islower((unsigned char)word[1]));
+        totals = is_label && names_find(words, word) >= 0;
+    }
+    for (size_t i = 1; totals && i < line.count; i++)
+        totals = strspn(line.values[i].data, "0123456789.,+-()' \u00a0\u202f") == line.values[i].len;
+    arena_free(&mem);
+    return totals;
+}
+
 bool line_has_marker(const struct dialect *d, struct span raw, struct marker marker)
 {
     if (!marker.text.len)

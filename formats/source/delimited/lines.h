@@ -25,6 +25,18 @@ bool line_explain(const struct dialect *d, struct span text, struct place at, st
 bool line_is_empty(const struct dialect *d, struct span raw);
 /* Whether it is the row count that a database's client prints, such as "(2 rows affected)". */
 bool line_is_footer(const struct dialect *d, struct span raw, uint64_t *rows);
+/* Whether a row is a word such as "Total" and some numbers. Its line end must follow it. */
+bool line_is_totals(const struct dialect *d, struct span raw);
+/* A quick test that those rows pass. It reads five bytes. */
+static inline bool line_may_be_totals(const struct dialect *d, const char *raw)
+{
+    uint32_t start, known[5];
+    memcpy(known, "totagransubtsummgesa", sizeof known);
+    memcpy(&start, raw + (raw[0] == d->quote), sizeof start);
+    start |= 0x20202020; /* to lower case */
+    return (start == known[0]) | (start == known[1]) | (start == known[2]) | (start == known[3]) | (start == known[4]);
+}
+
 /* What tells a control record from a row. */
 struct marker {
     struct span text; /* empty if there is no such record */

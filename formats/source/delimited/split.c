@@ -24,6 +24,10 @@ static const struct flaw header_or_value = {
     "the row is the same as the header",
     "remove it if it is a repeated header, or put it in quotes if it is a value",
 };
+static const struct flaw totals_or_row = {
+    "the row looks like a spreadsheet's totals",
+    "set `totals: skip` under the source if it is, or `totals: keep` if it is a row like any other",
+};
 static const struct flaw undecoded = {
     "holds bytes that mean nothing in the file's encoding",
     "check `encoding` under the source",
@@ -158,12 +162,13 @@ static bool pass_over(struct splitter *s, struct origin origin)
     struct span raw = batch_span(s->b, origin.raw);
     uint64_t declared;
     if (line_is_empty(s->dialect, raw) || (t->underline.len && span_equal(raw, t->underline)) ||
-        is_completion_time(t, raw))
+        is_completion_time(t, raw) || (s->plan->totals == TOTALS_SKIP && line_is_totals(s->dialect, raw)))
         s->b->empty_rows++;
     else if (line_has_marker(s->dialect, raw, s->plan->trailer))
         add_aside(s, (struct aside){ .kind = ASIDE_TRAILER }, origin);
     else if ((t->names.count > 1 || t->underline.len) && repeats_header(t, raw))
         s->b->empty_rows++, add_aside(s, (struct aside){ .kind = ASIDE_HEADER }, origin);
+
     else if (line_is_footer(s->dialect, raw, &declared))
         add_aside(s, (struct aside){ .kind = ASIDE_FOOTER, .declared = declared }, origin);
     else
@@ -191,6 +196,8 @@ static void add_bad_row(struct splitter *s, struct origin origin, const struct f
 static const struct flaw *row_flaw(const struct splitter *s, struct origin origin, const uint32_t *ends, size_t fields)
 {
     const struct delimited_table *t = s->table;
+    if (s->plan->totals == TOTALS_REJECT && line_is_totals(s->dialect, batch_span(s->b, origin.raw)))
+        return &totals_or_row;
     if (fields > t->width || !t->names.count)
         return &too_many_fields;
     if (fields < t->names.count)
@@ -213,7 +220,7 @@ static bool take_irregular(struct splitter *s, struct origin origin, const uint3
         return false;
     fill_run(s, run_row, run_ends, width);
     if (flaw) {
-        add_bad_row(s, origin, flaw, fields == width ? 0 : fields);
+        add_bad_row(s, origin, flaw, fields == width || flaw == &totals_or_row ? 0 : fields);
     } else if (!passed_over) {
         s->b->origins[s->b->rows++] = origin;
         fill_run(s, s->b->rows - 1, ends, fields);
@@ -227,7 +234,8 @@ static inline bool may_be_irregular(const struct splitter *s, const char *raw, s
     const struct delimited_table *t = s->table;
     uint8_t first = (uint8_t)raw[0];
     return (s->blank[first] & (s->blank[(uint8_t)raw[1]] | !len) & s->blank[(uint8_t)raw[(ptrdiff_t)len - 1]]) |
-           s->leads[first] | ((len == t->header.len) & (first == s->header_start)) | t->nameless_are_empty;
+           s->leads[first] | ((len == t->header.len) & (first == s->header_start)) | t->nameless_are_empty |
+           line_may_be_totals(s->dialect, raw);
 }
 
 /* Splits the whole rows that the window holds, and moves `next` past them. */

@@ -18,6 +18,7 @@ struct split_plan {
     const struct delimited_table *table;
     size_t columns; /* of the source */
     const struct node *nulls;
+    enum totals totals;
     struct marker trailer;
 };
 

@@ -101,6 +101,14 @@ static const struct {
     { "a file cut inside quotes", BYTES("id,v\n1,\"a"), "", NULL, "1 t.csv:2: ...cut short" },
     { "a broken header", BYTES("\"id,v\n1,a\n"), "", "id", "1 t.csv:1: " },
 
+    /* Totals */
+    { "a row of totals is in doubt", BYTES("id,name,n\n1,Bo,2\n\"TOTAL:\",,\"1,002.5\"\n"), "", NULL,
+      "id|name|n/1|Bo|2/!...totals" },
+    { "until the job skips it", BYTES("id,n\n1,2\nGrand Total,2\n"), "totals: skip", NULL, "id|n/1|2" },
+    { "or keeps it", BYTES("id,n\nTotal,2\n"), "totals: keep", NULL, "id|n/Total|2" },
+    { "names and codes are no totals", BYTES("id,n\nTOTAL,2\nTotal,Paris\nTotal SA,3\nTotal,\n"), "", NULL,
+      "id|n/TOTAL|2/Total|Paris/Total SA|3/Total|~" },
+
     /* Database clients */
     { "a row count", BYTES("id,name\r\n1,Bo\r\n2,Al\r\n\r\n(2 rows affected)\r\n"), "", NULL, CLEAN },
     { "its other spellings", BYTES("id,name\n1,Bo\n2,Al\n(2 row(s) affected)\n\nCompletion time: 2027-01-02T09:00\n"),
