@@ -36,7 +36,7 @@ static void settle_facts(struct form *form)
                 *carrier = (int)i;
         carried += *carrier >= 0;
     }
-    form->facts = (spec->incremental ? IS_INCREMENTAL : IS_FULL) |
+    form->facts = (spec->incremental ? IS_INCREMENTAL : IS_FULL) | (spec->key_levels ? IS_KEYED : 0) |
                   (carried && carried == spec->key_levels ? HAS_KEY_COLUMNS : 0) |
                   (carried < spec->schema.count ? HAS_OTHER_COLUMNS : 0);
 }

@@ -16,7 +16,7 @@ struct scene scene_of_column(struct scene s, int column)
     s.column = column;
     s.facts |= (unsigned)IS_TEXT << c->type | (type_is_number(c->type) ? IS_NUMBER : 0) |
                (c->key_level && s.form->carriers[c->key_level - 1] == column ? IS_KEY : 0) |
-               (c->keyed || c->key_level ? IS_CONVERTED : 0) | (c->size ? IS_SIZED : 0) |
+               (c->keyed || c->key_level ? IS_CONVERTED : 0) | (c->size ? IS_SIZED : 0) | (c->scale ? IS_SCALED : 0) |
                ((size_t)column + 1 == schema->count ? IS_LAST : 0);
     return s;
 }

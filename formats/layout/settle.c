@@ -24,17 +24,6 @@ void settle_add_stop(struct arena *mem, struct codec *c, struct literal stop)
     c->stops[c->stop_count++] = stop.text;
 }
 
-/* The moment of the run is a label and no data, so it loses whatever its format has no place for. */
-static struct span shown_moment(struct settler *s, const struct codec *c, struct span canonical)
-{
-    static const char midnight[] = "0000-00-00 00:00:00.000000";
-    char *moment = memcpy(arena_zeroed(s->mem, TIMESTAMP_LEN + BUFFER_SLACK, 1), canonical.data, canonical.len);
-    char written[DATE_ROOM];
-    for (size_t at = canonical.len; at > DATE_LEN && date_write(c->date, moment, written); at--)
-        moment[at - 1] = midnight[at - 1];
-    return (struct span){ moment, canonical.len };
-}
-
 static bool settle_known(struct settler *s, struct item *item)
 {
     const struct codec *c = item->codec;
@@ -45,8 +34,7 @@ static bool settle_known(struct settler *s, struct item *item)
         char *copy = arena_zeroed(s->mem, value.len + BUFFER_SLACK, 1);
         value.data = memcpy(copy, value.data, value.len);
     }
-    const struct flaw *flaw =
-        codec_write(c, c->date && value.data ? shown_moment(s, c, value) : value, PAD_ALL, &s->work);
+    const struct flaw *flaw = codec_write(c, value, PAD_ALL, &s->work);
     item->bytes = (struct span){ arena_text(s->mem, buffer_span(&s->work.bytes)), s->work.bytes.len };
     if (!flaw)
         return true;

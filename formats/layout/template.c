@@ -231,22 +231,28 @@ static bool fill_word(struct filler *f, const struct template *t, const struct s
 
 static bool fill(struct filler *f, const struct template *t, const struct scene *scene);
 
+static struct scene turn_of_loop(const struct filler *f, enum tag loop, const struct scene *outer, size_t i)
+{
+    if (loop == TAG_FOR_FILE)
+        return scene_of_file(*outer, &f->files.items[i]);
+    return loop == TAG_FOR_COLUMN ? scene_of_column(*outer, (int)i) : scene_of_level(*outer, (unsigned)i + 1);
+}
+
 static bool fill_loop(struct filler *f, const struct template *t, const struct scene *outer)
 {
     const struct form_spec *spec = &outer->form->spec;
-    size_t count = t->tag == TAG_FOR_COLUMN  ? spec->schema.count
-                   : t->tag == TAG_FOR_LEVEL ? spec->key_levels
-                                             : f->files.count;
-    bool first = true;
+    const size_t counts[] = { spec->schema.count, spec->key_levels, f->files.count };
+    size_t count = counts[t->tag - TAG_FOR_COLUMN];
+    while (count && !condition_holds(&t->when, turn_of_loop(f, t->tag, outer, count - 1).facts))
+        count--;
     for (size_t i = 0; i < count; i++) {
-        struct scene scene = t->tag == TAG_FOR_COLUMN  ? scene_of_column(*outer, (int)i)
-                             : t->tag == TAG_FOR_LEVEL ? scene_of_level(*outer, (unsigned)i + 1)
-                                                       : scene_of_file(*outer, &f->files.items[i]);
+        struct scene scene = turn_of_loop(f, t->tag, outer, i);
         if (!condition_holds(&t->when, scene.facts))
             continue;
-        if ((!first && !fill(f, t->other, &scene)) || !fill(f, t->body, &scene))
+        bool last = i + 1 == count;
+        scene.facts |= last && t->tag != TAG_FOR_FILE ? IS_LAST : 0;
+        if (!fill(f, t->body, &scene) || (!last && !fill(f, t->other, &scene)))
             return false;
-        first = false;
     }
     return true;
 }

@@ -78,6 +78,7 @@ static const struct word origins[] = {
 static const struct word facts[] = {
     { "full", IS_FULL, ANYWHERE, 0, 0 },
     { "incremental", IS_INCREMENTAL, ANYWHERE, 0, 0 },
+    { "keyed", IS_KEYED, ANYWHERE, 0, 0 },
     { "key_columns", HAS_KEY_COLUMNS, ANYWHERE, 0, 0 },
     { "other_columns", HAS_OTHER_COLUMNS, ANYWHERE, 0, 0 },
     { "delete_files", HAS_DELETE_FILES, IN_COMPANION, 0, 0 },
@@ -95,6 +96,7 @@ static const struct word facts[] = {
     { "key", IS_KEY, ANYWHERE, WITH_COLUMN, 0 },
     { "converted", IS_CONVERTED, ANYWHERE, WITH_COLUMN, 0 },
     { "sized", IS_SIZED, ANYWHERE, WITH_COLUMN, 0 },
+    { "scaled", IS_SCALED, ANYWHERE, WITH_COLUMN, 0 },
     { "last", IS_LAST, ANYWHERE, WITH_EITHER, 0 },
     { "carried", IS_CARRIED, ANYWHERE, WITH_LEVEL, 0 },
     { "null", IS_NULL, ON_LINE, WITH_COLUMN, 0 },

@@ -113,8 +113,9 @@ enum fact {
     IS_CARRIED = 1 << 14,
     IS_LAST = 1 << 15,
     IS_NUMBER = 1 << 16,
-    IS_TEXT = 1 << 17, /* the five types follow in their own order */
-    OPERATION_FACTS = IS_UPSERT | IS_INSERT | IS_UPDATE | IS_DELETE,
+    IS_SCALED = 1 << 17,
+    IS_KEYED = 1 << 18,
+    IS_TEXT = 1 << 19, /* the five types follow in their own order */
 };
 
 enum { MOST_ALTERNATIVES = 6 };
