@@ -99,19 +99,21 @@ static bool take_survey(struct drafter *d)
     return spec && survey_take(&d->mem, spec, &d->readers, &d->survey, d->err);
 }
 
-/* Takes the first framing under which the whole file reads, and most of its records do. */
+/* Takes the first framing under which the whole file reads. Those that cannot fit by chance come first. */
 static bool survey_records(struct drafter *d)
 {
-    struct error first = { 0 };
-    for (const char *const *format = NAMES("fixed", "variable", "blocked", "lines"); *format; format++) {
-        add_option(d, "record_format", *format, NULL);
-        if (take_survey(d) && 2 * d->survey.rejected <= d->survey.rows)
+    const char *const *formats = NAMES("blocked", "variable", "variable-exclusive", "variable-little-endian", "fixed");
+    for (; *formats; formats++, d->options.count--) {
+        add_option(d, "record_format", *formats, NULL);
+        if (take_survey(d))
             return true;
-        if (!first.blame)
-            first = 2 * d->survey.rejected > d->survey.rows ? d->survey.first_reject : *d->err;
-        d->options.count--;
     }
-    *d->err = first;
+    /* The default's error says what else would fit. */
+    struct error as_fixed = *d->err;
+    add_option(d, "record_format", "lines", NULL);
+    if (take_survey(d) && 2 * d->survey.rejected <= d->survey.rows)
+        return true;
+    *d->err = as_fixed;
     return false;
 }
 
@@ -193,6 +195,9 @@ static void write_source(struct drafter *d)
               figure_count(s->rejected).text, s->rejected == 1 ? "" : "s");
     buffer_printf(d->out, "    #   %s\n    #   hint: %s\n", escaped(&d->mem, s->first_reject.message, false),
                   escaped(&d->mem, s->first_reject.remedy, false));
+    if (node_get(s->spec, "copybook") && !node_get(s->spec, "record_types"))
+        buffer_add_text(
+            d->out, "    #   If the file mixes kinds of record (REDEFINES), tell them apart with `record_types`.\n");
 }
 
 static struct verdict judge_column(const struct drafter *d, size_t i, int notation)

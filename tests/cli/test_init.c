@@ -1,4 +1,5 @@
 /* Every draft is run as it is. */
+#include "base/names.h"
 #include "tests/support/support.h"
 
 #define RUN "echo compression: none >> job.yaml && loadsmith run job.yaml >/dev/null && cat out/G000001/*.csv"
@@ -80,6 +81,25 @@ START_TEST(each_source_is_an_entity_of_its_own_name)
 }
 END_TEST
 
+static const struct {
+    const char *format, *records; /* for printf */
+} framings[] = {
+    { "fixed", "\\301\\361\\001\\054\\301\\362\\064\\135" },
+    { "variable", "\\0\\10\\0\\0\\301\\361\\001\\054\\0\\10\\0\\0\\301\\362\\064\\135" },
+    { "blocked", "\\0\\24\\0\\0\\0\\10\\0\\0\\301\\361\\001\\054\\0\\10\\0\\0\\301\\362\\064\\135" },
+};
+
+START_TEST(a_copybook_gives_the_types_and_the_file_its_framing)
+{
+    write_text("r.cpy", "       01 R.\n          05 CLAIM-NO PIC XX.\n          05 PAID PIC S9V99 COMP-3.\n");
+    shell_expect(0, "printf '%s' > r.bin", framings[_i].records);
+    shell_expect(0, "loadsmith init %s > job.yaml", NAMES("r.bin r.cpy", "r.cpy r.bin", "r.bin --copybook r.cpy")[_i]);
+    assert_contains(read_text("job.yaml"), arena_printf(test_arena(), "record_format: %s\n", framings[_i].format));
+    assert_contains(read_text("job.yaml"), "{from: CLAIM-NO}");
+    ck_assert_str_eq(shell_expect(0, RUN).out, "CLAIM-NO,PAID\nA1,0.12\nA2,-3.45\n");
+}
+END_TEST
+
 START_TEST(bad_rows_are_marked_and_never_allowed)
 {
     write_text("t.csv", "id,v\n1,x\n2\n3,\xe7\n");
@@ -110,6 +130,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, drafts_run_as_they_are, 0, COUNT_OF(cases));
     tcase_add_test(tests, the_last_row_counts_as_much_as_the_first);
     tcase_add_test(tests, each_source_is_an_entity_of_its_own_name);
+    tcase_add_loop_test(tests, a_copybook_gives_the_types_and_the_file_its_framing, 0, COUNT_OF(framings));
     tcase_add_test(tests, bad_rows_are_marked_and_never_allowed);
     tcase_add_test(tests, what_cannot_be_drafted_prints_no_job);
 }

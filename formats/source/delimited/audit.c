@@ -95,6 +95,11 @@ static bool take_aside(struct audit *a, const struct audit_rules *rules, const s
                        const struct aside *aside, struct error *err)
 {
     struct place at = { b->file, aside->line };
+    if (aside->kind == ASIDE_REORDERED_HEADER)
+        return error_data(err, at,
+                          "give each export as a file of its own, in a list or pattern; if this line is a row, put a "
+                          "value of it in quotes",
+                          "the header comes again with its columns in another order");
     if (aside->kind == ASIDE_HEADER) {
         if (!a->tally.declared[CONTROL_TRAILER].at.file)
             a->closed = NOWHERE;

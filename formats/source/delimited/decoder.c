@@ -41,8 +41,8 @@ struct decoder *decoder_open(const char *encoding, struct place at, struct error
 
 static void decode_page(const struct codepage *page, char *in, size_t len, struct buffer *out)
 {
-    for (size_t i = 0; codepage_is_ebcdic(page) && i < len; i++)
-        in[i] = (char)(in[i] == EBCDIC_NL ? EBCDIC_LF : in[i]);
+    for (char *at = in; codepage_is_ebcdic(page) && (at = memchr(at, EBCDIC_NL, len - (size_t)(at - in)));)
+        *at = EBCDIC_LF;
     for (size_t at = 0, written; at < len;) {
         struct span piece = { in + at, MIN(len - at, PAGE_PIECE) };
         char *room = buffer_room(out, 3 * piece.len);

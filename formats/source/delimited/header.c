@@ -107,6 +107,19 @@ static bool has_figures(const struct line *line)
     return false;
 }
 
+/* One with many of the wanted names and a row of its own, as where exports of two shapes were joined. */
+static bool find_earlier_header(const struct finder *f, const struct candidate *header, struct cursor *at)
+{
+    for (struct candidate c = candidate_next(&f->judge, f->at), next; c.at.line < header->at.line; c = next) {
+        next = candidate_after(&f->judge, &c);
+        *at = c.at;
+        if (2 * c.matched >= header->matched && c.line.filled > 1 && !has_figures(&c.line) &&
+            next.at.line < header->at.line && next.line.count == c.line.count)
+            return true;
+    }
+    return false;
+}
+
 /* Lines above a header are dropped, so they must not be the start of a table in which the wanted names are values. */
 static bool check_no_rows_above(const struct finder *f, const struct candidate *header, struct error *err)
 {
@@ -123,8 +136,7 @@ static bool check_no_rows_above(const struct finder *f, const struct candidate *
             alike = 0;
     }
     bool weak = header->matched == 1 && has_figures(&header->line);
-    bool strong = header->matched > 2;
-    if (strong || alike < (weak ? 1 : LINES_OF_A_TABLE))
+    if (alike < (weak ? 1 : LINES_OF_A_TABLE) && !find_earlier_header(f, header, &first))
         return true;
     error_data(err, place_of(f, header->at), NULL,
                "this line has the columns that the job names, but a table starts above it, at line %" PRIu64,
@@ -277,9 +289,14 @@ static bool is_underline(const struct line *line, const struct line *header)
     return exact ? longest >= 2 : header->count > 1 && longest >= 3;
 }
 
-static struct span kept(const struct finder *f, struct span text)
+/* A copy of a line that can be scanned again. */
+static struct span kept(const struct finder *f, struct span line)
 {
-    return (struct span){ arena_text(f->mem, text), text.len };
+    char *copy = arena_zeroed(f->mem, line.len + 1 + BUFFER_SLACK, 1);
+    if (line.len)
+        memcpy(copy, line.data, line.len);
+    copy[line.len] = '\n';
+    return (struct span){ copy, line.len };
 }
 
 static void pass_header(struct finder *f, const struct candidate *header)

@@ -92,6 +92,36 @@ bool line_is_footer(const struct dialect *d, struct span raw, uint64_t *rows)
     return false;
 }
 
+/* Alike in any order and letter case. */
+static uint32_t ascii_checksum(struct span text)
+{
+    uint32_t sum = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        uint32_t folded = (uint8_t)text.data[i] < 0x80 ? (uint8_t)text.data[i] | 0x20U : 0;
+        sum += folded * folded;
+    }
+    return sum;
+}
+
+enum likeness line_likeness(const struct dialect *d, struct span raw, struct span other)
+{
+    if (raw.len != other.len || ascii_checksum(raw) != ascii_checksum(other))
+        return UNLIKE;
+    struct arena mem = { 0 };
+    struct line a = line_read(&mem, d, (struct span){ raw.data, raw.len + 1 });
+    struct line b = line_read(&mem, d, (struct span){ other.data, other.len + 1 });
+    enum likeness likeness = a.count == b.count ? SAME_VALUES : UNLIKE;
+    for (size_t i = 0; likeness != UNLIKE && i < a.count; i++) {
+        if (names_match(a.values[i], b.values[i]))
+            continue;
+        likeness = UNLIKE;
+        for (size_t j = 0; likeness == UNLIKE && j < b.count; j++)
+            likeness = names_match(a.values[i], b.values[j]) ? OTHER_ORDER : UNLIKE;
+    }
+    arena_free(&mem);
+    return likeness;
+}
+
 bool line_is_totals(const struct dialect *d, struct span raw)
 {
     const char *const *words = NAMES("total", "totals", "totale", "totaal", "totalt", "total general", "total geral",

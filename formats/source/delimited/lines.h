@@ -25,6 +25,10 @@ bool line_explain(const struct dialect *d, struct span text, struct place at, st
 bool line_is_empty(const struct dialect *d, struct span raw);
 /* Whether it is the row count that a database's client prints, such as "(2 rows affected)". */
 bool line_is_footer(const struct dialect *d, struct span raw, uint64_t *rows);
+enum likeness { UNLIKE, SAME_VALUES, OTHER_ORDER };
+/* Compares the values of two rows of one length as names. A line end must follow each. */
+enum likeness line_likeness(const struct dialect *d, struct span raw, struct span other);
+
 /* Whether a row is a word such as "Total" and some numbers. Its line end must follow it. */
 bool line_is_totals(const struct dialect *d, struct span raw);
 /* A quick test that those rows pass. It reads five bytes. */

@@ -48,7 +48,7 @@ struct splitter {
     struct cell **into; /* by field; NULL where nobody wants it */
     bool blank[256];    /* bytes that an empty row may hold, or be followed by */
     bool leads[256];    /* first bytes of trailers and footers */
-    uint8_t header_start;
+
     struct separators found;
     const uint32_t *odd; /* the first that no run has dealt with */
     struct aside **last_aside;
@@ -140,11 +140,15 @@ static void add_aside(struct splitter *s, struct aside aside, struct origin orig
 }
 
 /* Files that were joined end to end may each bring their byte-order mark. */
-static bool repeats_header(const struct delimited_table *t, struct span raw)
+static enum likeness header_likeness(const struct delimited_table *t, struct span raw)
 {
     if (raw.len > MARK_LEN && memcmp(raw.data, UTF8_MARK, MARK_LEN) == 0)
         raw = (struct span){ raw.data + MARK_LEN, raw.len - MARK_LEN };
-    return t->header.len && span_equal(raw, t->header);
+    if (!t->header.len)
+        return UNLIKE;
+    if (t->names.count == 1) /* whose values may well spell its name in another case */
+        return span_equal(raw, t->header) ? SAME_VALUES : UNLIKE;
+    return line_likeness(&t->dialect, raw, t->header);
 }
 
 /* What SQL Server Management Studio prints after the row count. */
@@ -160,14 +164,17 @@ static bool pass_over(struct splitter *s, struct origin origin)
 {
     const struct delimited_table *t = s->table;
     struct span raw = batch_span(s->b, origin.raw);
+    enum likeness likeness = t->names.count > 1 || t->underline.len ? header_likeness(t, raw) : UNLIKE;
     uint64_t declared;
     if (line_is_empty(s->dialect, raw) || (t->underline.len && span_equal(raw, t->underline)) ||
         is_completion_time(t, raw) || (s->plan->totals == TOTALS_SKIP && line_is_totals(s->dialect, raw)))
         s->b->empty_rows++;
     else if (line_has_marker(s->dialect, raw, s->plan->trailer))
         add_aside(s, (struct aside){ .kind = ASIDE_TRAILER }, origin);
-    else if ((t->names.count > 1 || t->underline.len) && repeats_header(t, raw))
-        s->b->empty_rows++, add_aside(s, (struct aside){ .kind = ASIDE_HEADER }, origin);
+    else if (likeness != UNLIKE)
+        s->b->empty_rows++,
+            add_aside(s, (struct aside){ .kind = likeness == SAME_VALUES ? ASIDE_HEADER : ASIDE_REORDERED_HEADER },
+                      origin);
 
     else if (line_is_footer(s->dialect, raw, &declared))
         add_aside(s, (struct aside){ .kind = ASIDE_FOOTER, .declared = declared }, origin);
@@ -206,7 +213,7 @@ static const struct flaw *row_flaw(const struct splitter *s, struct origin origi
     if ((t->nameless_are_empty || fields < t->width) &&
         !line_is_empty(s->dialect, (struct span){ s->b->text.data + named_end, ends[fields - 1] - named_end }))
         return &nameless_value;
-    return repeats_header(t, batch_span(s->b, origin.raw)) ? &header_or_value : NULL;
+    return t->names.count == 1 && header_likeness(t, batch_span(s->b, origin.raw)) != UNLIKE ? &header_or_value : NULL;
 }
 
 /* Looks closely at a line that may be no plain row. Tells whether it dealt with it, after ending the run before it. */
@@ -234,8 +241,7 @@ static inline bool may_be_irregular(const struct splitter *s, const char *raw, s
     const struct delimited_table *t = s->table;
     uint8_t first = (uint8_t)raw[0];
     return (s->blank[first] & (s->blank[(uint8_t)raw[1]] | !len) & s->blank[(uint8_t)raw[(ptrdiff_t)len - 1]]) |
-           s->leads[first] | ((len == t->header.len) & (first == s->header_start)) | t->nameless_are_empty |
-           line_may_be_totals(s->dialect, raw);
+           s->leads[first] | (len == t->header.len) | t->nameless_are_empty | line_may_be_totals(s->dialect, raw);
 }
 
 /* Splits the whole rows that the window holds, and moves `next` past them. */
@@ -334,8 +340,7 @@ static void note_telling_bytes(struct splitter *s)
     mark_bytes(s->blank, quote);
     s->blank[0] = true; /* what comes before the first row */
     mark_bytes(s->leads, span_of(t->underline.len ? "(\xef-" : "(\xef"));
-    if (t->header.len)
-        s->header_start = (uint8_t)t->header.data[0];
+
     if (t->width == 1)
         mark_bytes(s->leads, span_of(" 0123456789"));
     if (s->plan->trailer.text.len) {

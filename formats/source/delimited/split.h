@@ -6,7 +6,7 @@
 
 /* A line among the rows that is no row. */
 struct aside {
-    enum { ASIDE_HEADER, ASIDE_FOOTER, ASIDE_TRAILER } kind;
+    enum { ASIDE_HEADER, ASIDE_REORDERED_HEADER, ASIDE_FOOTER, ASIDE_TRAILER } kind;
     uint32_t rows_before; /* in its batch */
     uint64_t line;
     struct cell raw;

@@ -130,6 +130,10 @@ static const struct {
     { "either way", BYTES("id,name\n--,----\n1,NULL\n"), "nulls: []", NULL, "id|name/1|NULL" },
     { "exports joined end to end",
       BYTES("id,name\n1,Bo\n(1 row affected)\n\xef\xbb\xbfid,name\n2,Al\n(1 row affected)\n"), "", NULL, CLEAN },
+    { "a header again in capitals", BYTES("id,name\n1,Bo\nID,NAME\n2,Al\n"), "", NULL, CLEAN },
+    { "or in another order", BYTES("id,name\n1,Bo\nname,id\nAl,2\n"), "", NULL, "1 t.csv:3: ...another order" },
+    { "or with another column", BYTES("id,name\n1,Bo\nid,name,x\n2,Al,y\n"), "", "id,name,x", "1 t.csv:3: ...line 1" },
+    { "its letters alone make no header", BYTES("id,name\ndi,amen\n"), "", NULL, "id|name/di|amen" },
     { "a single column's name among its values", BYTES("name\nBo\nname\n\"name\"\n"), "", NULL,
       "name/Bo/!...header/name" },
 
