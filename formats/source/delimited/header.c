@@ -265,7 +265,8 @@ static void settle_width(const struct finder *f, const struct candidate *header)
     struct delimited_table *t = &f->top->table;
     size_t common = header->common_width;
     bool has_last_delimiter = common == t->width + 1 && header->samples >= LINES_OF_A_TABLE;
-    if (header->reach <= t->names.count && common >= t->names.count && (common < t->width || has_last_delimiter))
+    if (header->reach <= t->names.count && common >= MAX(t->names.count, 1) &&
+        (common < t->width || has_last_delimiter))
         t->width = common;
     t->nameless_are_empty = t->width > t->names.count && (f->judge.search->request->all_columns || f->options->names ||
                                                           common != header->line.count);

@@ -146,7 +146,7 @@ bool line_is_totals(const struct dialect *d, struct span raw)
 
 bool line_has_marker(const struct dialect *d, struct span raw, struct marker marker)
 {
-    if (!marker.text.len)
+    if (!marker.text.len || !raw.len)
         return false;
     const char *stop = memmem(raw.data, raw.len, d->delimiter.data, d->delimiter.len);
     struct span first = { raw.data, stop ? (size_t)(stop - raw.data) : raw.len };

@@ -49,6 +49,7 @@ struct splitter {
     bool blank[256];    /* bytes that an empty row may hold, or be followed by */
     bool leads[256];    /* first bytes of trailers and footers */
 
+    bool in_header[256]; /* its bytes, with the bit of lower case set */
     struct separators found;
     const uint32_t *odd; /* the first that no run has dealt with */
     struct aside **last_aside;
@@ -239,9 +240,12 @@ static bool take_irregular(struct splitter *s, struct origin origin, const uint3
 static inline bool may_be_irregular(const struct splitter *s, const char *raw, size_t len)
 {
     const struct delimited_table *t = s->table;
-    uint8_t first = (uint8_t)raw[0];
-    return (s->blank[first] & (s->blank[(uint8_t)raw[1]] | !len) & s->blank[(uint8_t)raw[(ptrdiff_t)len - 1]]) |
-           s->leads[first] | (len == t->header.len) | t->nameless_are_empty | line_may_be_totals(s->dialect, raw);
+    uint8_t first = (uint8_t)raw[0], last = (uint8_t)raw[(ptrdiff_t)len - 1];
+    if (len == t->header.len && s->in_header[last | 0x20] && s->in_header[(uint8_t)raw[len / 2] | 0x20] &&
+        s->in_header[(uint8_t)raw[len / 4] | 0x20])
+        return true;
+    return (s->blank[first] & (s->blank[(uint8_t)raw[1]] | !len) & s->blank[last]) | s->leads[first] |
+           t->nameless_are_empty | line_may_be_totals(s->dialect, raw);
 }
 
 /* Splits the whole rows that the window holds, and moves `next` past them. */
@@ -341,6 +345,8 @@ static void note_telling_bytes(struct splitter *s)
     s->blank[0] = true; /* what comes before the first row */
     mark_bytes(s->leads, span_of(t->underline.len ? "(\xef-" : "(\xef"));
 
+    for (size_t i = 0; i < t->header.len; i++)
+        s->in_header[(uint8_t)t->header.data[i] | 0x20] = true;
     if (t->width == 1)
         mark_bytes(s->leads, span_of(" 0123456789"));
     if (s->plan->trailer.text.len) {
