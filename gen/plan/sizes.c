@@ -1,0 +1,133 @@
+#include "gen/plan/sizes.h"
+
+#include "base/figures.h"
+#include "base/files.h"
+#include "gen/plan/journal.h"
+
+static void count_records(struct workload_entity *entity, const struct manifest_entity *counted)
+{
+    entity->left_out = false;
+    entity->upserts.largest_key = counted->largest_key;
+    for (const struct manifest_file *file = counted->files; file < counted->files + counted->file_count; file++)
+        (file->id.kind == FILE_DELETE ? &entity->deletes : &entity->upserts)->records += file->records;
+}
+
+/* An entity that is not part of the workload holds nothing up. */
+static void wait_for(const struct workload *w, struct workload_entity *entity, const char *first)
+{
+    size_t index = 0;
+    if (workload_find(w, first, &index) && &w->entities[index] != entity)
+        entity->after.items[entity->after.count++] = index;
+}
+
+bool workload_of_manifest(struct arena *mem, const struct manifest *m, const char *origin, struct workload *w,
+                          struct error *err)
+{
+    *w =
+        (struct workload){ ARENA_NEW(mem, struct workload_entity, m->entity_count), m->entity_count, .origin = origin };
+    for (size_t i = 0; i < w->count; i++)
+        w->entities[i].name = m->entities[i].name;
+    for (size_t i = 0; i < w->count; i++) {
+        count_records(&w->entities[i], &m->entities[i]);
+        w->entities[i].after.items = ARENA_NEW(mem, size_t, m->entities[i].after_count);
+        for (size_t j = 0; j < m->entities[i].after_count; j++)
+            wait_for(w, &w->entities[i], m->entities[i].after[j]);
+    }
+    return workload_order(mem, w, err);
+}
+
+struct tally {
+    struct arena *mem;
+    struct workload *w;
+    size_t missing;
+};
+
+static void take_counts(struct tally *t, const struct manifest *m)
+{
+    size_t missing = t->missing, guess = 0;
+    for (size_t i = 0; i < m->entity_count; i++) {
+        struct workload_entity *entity = workload_find(t->w, m->entities[i].name, &guess);
+        if (entity && entity->left_out) {
+            count_records(entity, &m->entities[i]);
+            t->missing--;
+        }
+    }
+    if (t->missing == missing)
+        return;
+    const char *name =
+        arena_printf(t->mem, "%s%s", m->kind == RUN_DRY ? "the dry run" : figure_generation(m->generation).text,
+                     m->incremental ? " (incremental)" : "");
+    t->w->origin = t->w->origin ? arena_printf(t->mem, "%s and %s", t->w->origin, name) : name;
+}
+
+/* Newest first. A dry run bears the number of the generation that came after it. */
+static bool take_all_counts(struct tally *t, struct state *s, struct error *err)
+{
+    const char *folder = path_join(t->mem, s->output, DRY_RUN_FOLDER);
+    bool has_dry_run = path_exists(path_join(t->mem, folder, MANIFEST_FILE));
+    const struct manifest *dry_run = has_dry_run ? manifest_read(t->mem, folder, err) : NULL;
+    struct generations all;
+    if ((has_dry_run && !dry_run) || !generations_list(s, &all, err))
+        return false;
+    for (size_t number = all.count; number > 0 && t->missing; number--) {
+        if (dry_run && dry_run->generation > number)
+            take_counts(t, dry_run);
+        if (all.items[number - 1].discarded || !t->missing)
+            continue;
+        const struct manifest *m = generation_manifest(s, number, err);
+        if (!m)
+            return false;
+        take_counts(t, m);
+    }
+    if (dry_run)
+        take_counts(t, dry_run);
+    return true;
+}
+
+static void take_listed(struct workload *w, const struct timings *listed)
+{
+    w->origin = LISTED_ORIGIN;
+    for (size_t i = 0, guess = 0; i < listed->count; i++) {
+        struct workload_entity *entity = workload_find(w, listed->items[i].entity, &guess);
+        if (entity) {
+            entity->left_out = false;
+            entity->upserts.records = MAX(entity->upserts.records, listed->items[i].records);
+        }
+    }
+}
+
+bool workload_of_job(struct arena *mem, const struct job *job, struct state *s, const struct timings *listed,
+                     struct workload *w, struct error *err)
+{
+    *w = (struct workload){ .entities = ARENA_NEW(mem, struct workload_entity, job->entity_count),
+                            .count = job->entity_count };
+    for (size_t i = 0; i < w->count; i++)
+        w->entities[i] = (struct workload_entity){ .name = job->entities[i]->name, .left_out = true };
+    for (size_t i = 0; i < w->count; i++) {
+        w->entities[i].after.items = ARENA_NEW(mem, size_t, job->entities[i]->after_count);
+        for (size_t j = 0; j < job->entities[i]->after_count; j++)
+            wait_for(w, &w->entities[i], job->entities[i]->after[j]->name);
+    }
+    struct tally tally = { mem, w, w->count };
+    if (!take_all_counts(&tally, s, err))
+        return false;
+    if (!w->origin && !listed->count)
+        return error_usage(err, NOWHERE, "count them with `loadsmith run JOB --dry-run`",
+                           "no run has counted the job's records yet");
+    if (!w->origin)
+        take_listed(w, listed);
+    return workload_order(mem, w, err);
+}
+
+bool timings_of_job(struct arena *mem, const struct job *job, struct state *s, const char *path,
+                    struct timings *timings, struct error *err)
+{
+    if (!path)
+        return journal_read_timings(s, timings, err);
+    if (!timings_read(mem, path, timings, err))
+        return false;
+    for (size_t i = 0; i < timings->count; i++)
+        if (!job_entity(job, timings->items[i].entity, timings->items[i].at, err))
+            return false;
+    return true;
+}
