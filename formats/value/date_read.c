@@ -1,6 +1,5 @@
 #include "formats/value/date_format.h"
 
-#include "formats/value/cells.h"
 #include "formats/value/number.h"
 
 #include <ctype.h>
@@ -205,13 +204,11 @@ static bool take_any_time(struct reading *r)
 {
     /* Db2 writes -13.45.00, whereas -05:00 is a zone. */
     const char *mark = take_any(r, "-") ? "." : ":.";
-    if (mark[1] && !take_any(r, "Tt_"))
-        take_spaces(r);
-    size_t digits = digits_ahead(r);
-    if (digits == 6 && mark[1])
+    bool apart = !mark[1] || take_any(r, "Tt_") || take_spaces(r);
+    if (digits_ahead(r) == 6 && mark[1] && (apart || r->has[PART_YEAR]))
         return take_number(r, PART_HOUR, 2, 2) && take_number(r, PART_MINUTE, 2, 2) &&
                take_number(r, PART_SECOND, 2, 2) && take_any_fraction(r);
-    if (!take_number(r, PART_HOUR, 1, 2) || !take_any(r, mark) || !take_number(r, PART_MINUTE, 2, 2))
+    if (!apart || !take_number(r, PART_HOUR, 1, 2) || !take_any(r, mark) || !take_number(r, PART_MINUTE, 2, 2))
         return false;
     if (take_any(r, mark) && !(take_number(r, PART_SECOND, 2, 2) && take_any_fraction(r)))
         return false;
@@ -395,64 +392,4 @@ const struct flaw *date_read(const struct date_format *f, struct span text, char
         return is_zeros(text) ? &zero_date : flaw;
     moment_spell(&m, f->type, out);
     return NULL;
-}
-
-static struct cell read_cell(struct batch *b, uint32_t row, struct cell c, const struct column *column,
-                             const struct date_format *f)
-{
-    char *end = buffer_room(&b->text, DATE_ROOM);
-    struct span text = batch_span(b, c);
-    if (!span_trim(text).len)
-        return NULL_CELL;
-    const struct flaw *flaw = date_read(f, text, end);
-    return flaw ? cell_refused(b, row, column->name, text, flaw) : cell_respelled(b, c, canonical_len(f->type));
-}
-
-#ifdef TARGET_AVX2
-/* Whether `v` starts with a canonical value other than 29 February, which is left to the calendar. No branches. */
-TARGET_AVX2 static inline bool is_canonical(__m256i v, uint32_t len)
-{
-    static const char least[VECTOR] = "0000-00-00 00:00:00.000000", most[VECTOR] = "9999-19-39 29:59:59.999999";
-    static const uint8_t last_days[32] = { 0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
-    uint32_t outside = bytes_high(_mm256_cmpgt_epi8(vector_at(least), v) | _mm256_cmpgt_epi8(v, vector_at(most)));
-    uint64_t first = (uint64_t)_mm256_extract_epi64(v, 0), second = (uint64_t)_mm256_extract_epi64(v, 1);
-    uint64_t month = (first >> 40 & 1) * 10 + (first >> 48 & 15), day = (second & 15) * 10 + (second >> 8 & 15);
-    uint64_t hour = (second >> 24 & 15) * 10 + (second >> 32 & 15);
-    return (_bzhi_u32(outside, len) == 0) & (day - 1 < last_days[month]) & ((first & 0x0f0f0f0f) != 0) &
-           ((hour < 24) | (len == DATE_LEN));
-}
-
-TARGET_AVX2 static void read_column_avx2(struct batch *b, const struct cell *in, struct cell *out,
-                                         const struct column *column, const struct date_format *f)
-{
-    uint32_t len = (uint32_t)canonical_len(f->type);
-    bool keeps_canonical = f->guessed || f->is_canonical;
-    for (uint32_t row = 0, rows = b->rows; row < rows; row++) {
-        struct cell c = in[row];
-        __m256i v = vector_at(b->text.data + c.at);
-        out[row] = c;
-        if (__builtin_expect((keeps_canonical & (c.len == len) & is_canonical(v, len)) | (c.at == 0), 1))
-            continue;
-        __m256i moved = date_shuffled(&f->reading, v);
-        if (c.len == f->width && date_keeps_fixed(&f->writing, v) && is_canonical(moved, len)) {
-            vector_put(buffer_room(&b->text, VECTOR), moved);
-            out[row] = batch_commit(b, len);
-        } else {
-            out[row] = read_cell(b, row, c, column, f);
-        }
-    }
-}
-#endif
-
-void date_read_column(struct batch *b, const struct cell *in, struct cell *out, const struct column *column,
-                      const struct date_format *f)
-{
-#ifdef TARGET_AVX2
-    if (f->vector && f->shuffles) {
-        read_column_avx2(b, in, out, column, f);
-        return;
-    }
-#endif
-    for (uint32_t row = 0; row < b->rows; row++)
-        out[row] = read_cell(b, row, in[row], column, f);
 }

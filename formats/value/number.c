@@ -169,6 +169,11 @@ static struct span without_leading_zeros(struct span digits)
     return digits;
 }
 
+size_t number_spell(bool negative, struct span digits, unsigned scale, char out[NUMBER_ROOM])
+{
+    return spell(negative, without_leading_zeros(digits), 0, scale, out);
+}
+
 size_t number_from_digits(bool negative, struct span digits, int scale, char out[NUMBER_ROOM])
 {
     size_t zeros = scale < 0 ? (size_t)-scale : 0;
@@ -213,36 +218,50 @@ static struct cell read_cell(struct batch *b, uint32_t row, struct cell c, const
 }
 
 #ifdef TARGET_AVX2
-/* Whether a value is canonical, given `point` for the point. Has no branch, since lengths and signs follow no
- * pattern. `tail` counts the point and the decimals. */
-TARGET_AVX2 static inline bool is_canonical(__m256i v, uint32_t len, uint32_t tail, char point)
+/* Has no branch, since lengths and signs follow no pattern. `tail` counts the point and the decimals. */
+TARGET_AVX2 static inline bool is_canonical(__m256i v, uint32_t len, uint32_t tail)
 {
     uint32_t minus = bytes_equal(v, '-') & 1, zeros = bytes_equal(v, '0'), whole_end = len - tail;
-    uint32_t point_bit = _bzhi_u32(1U << (whole_end & 31), len);
-    uint32_t others = _bzhi_u32(~bytes_within(v, '0', '9'), len);
-    uint32_t faults = (others ^ (minus | point_bit)) | (point_bit & ~bytes_equal(v, (unsigned char)point));
+    uint32_t point = _bzhi_u32(1U << (whole_end & 31), len), others = _bzhi_u32(~bytes_within(v, '0', '9'), len);
+    uint32_t faults = (others ^ (minus | point)) | (point & ~bytes_equal(v, '.'));
     faults |= (zeros >> minus) & (whole_end > minus + 1);
     faults |= minus & (_bzhi_u32(~(zeros | others), len) == 0);
     return (faults == 0) & (len < VECTOR) & (len > tail + minus);
 }
 
+/* Mends what exports usually do: a plus, leading zeros, too few decimals, a decimal comma. NULL for anything else. */
+TARGET_AVX2 static inline struct cell tidied(struct batch *b, struct cell c, uint32_t scale, char decimal)
+{
+    char *out = buffer_room(&b->text, NUMBER_ROOM);
+    const char *text = b->text.data + c.at;
+    __m256i v = vector_at(text);
+    uint32_t len = MIN(c.len, VECTOR - 1), minus = text[0] == '-', sign = minus | (text[0] == '+');
+    uint32_t point = _blsi_u32(_bzhi_u32(bytes_equal(v, (unsigned char)decimal), scale ? len : 0));
+    uint32_t whole_end = _tzcnt_u32(point | 1U << len), nonzero = _bzhi_u32(bytes_within(v, '1', '9'), len);
+    uint32_t first = MIN(_tzcnt_u32(nonzero), whole_end - 1), whole = whole_end - first;
+    if ((_bzhi_u32(~bytes_within(v, '0', '9'), len) != (sign | point)) | (c.len != len) | (whole_end <= sign) |
+        (len - whole_end > scale + 1) | (whole + scale >= VECTOR))
+        return NULL_CELL;
+    minus &= nonzero != 0;
+    out[0] = '-';
+    vector_put(out + minus, vector_at(text + first));
+    vector_put(out + minus + len - first, _mm256_set1_epi8('0'));
+    out[minus + whole] = '.';
+    return batch_commit(b, minus + whole + (scale ? scale + 1 : 0));
+}
+
 TARGET_AVX2 static void read_column_avx2(struct batch *b, const struct cell *in, struct cell *out,
                                          const struct column *column, struct notation notation)
 {
-    uint32_t tail = column->type == TYPE_DECIMAL && column->scale ? column->scale + 1 : 0;
-    bool repoint = tail && notation.decimal != '.';
+    uint32_t scale = column->type == TYPE_DECIMAL ? column->scale : 0, tail = scale ? scale + 1 : 0;
+    bool may_stay = !scale || notation.decimal == '.';
     for (uint32_t row = 0, rows = b->rows; row < rows; row++) {
-        struct cell c = in[row];
-        __m256i v = vector_at(b->text.data + c.at);
-        if (__builtin_expect(!(is_canonical(v, c.len, tail, notation.decimal) | (c.at == 0)), 0)) {
-            c = read_cell(b, row, c, column, notation);
-        } else if (repoint && c.len) {
-            char *copy = buffer_room(&b->text, VECTOR);
-            vector_put(copy, v);
-            copy[c.len - tail] = '.';
-            c = batch_commit(b, c.len);
-        }
-        out[row] = c;
+        struct cell c = out[row] = in[row];
+        if (__builtin_expect((may_stay & is_canonical(vector_at(b->text.data + c.at), c.len, tail)) | (c.at == 0), 1))
+            continue;
+        out[row] = tidied(b, c, scale, notation.decimal);
+        if (cell_is_null(out[row]))
+            out[row] = read_cell(b, row, c, column, notation);
     }
 }
 #endif
@@ -267,91 +286,4 @@ int number_compare(struct span a, struct span b)
         return a_negative ? -1 : 1;
     int order = a.len != b.len ? (a.len > b.len) - (a.len < b.len) : memcmp(a.data, b.data, a.len);
     return a_negative ? -order : order;
-}
-
-/* Sums */
-
-enum { LOW_DIGITS = 19 };
-#define LOW_LIMIT ((__int128)UINT64_C(10000000000000000000))
-
-/* The four bytes that end `back` bytes before the text does, with zeros for any before its start. */
-static inline uint64_t four_from_end(struct span text, size_t back)
-{
-    size_t reach = back + 4, inside = MIN(reach, text.len);
-    return (uint32_t)(half_word_at(text.data + text.len - inside) << 8 * MIN(reach - inside, 4));
-}
-
-/* Bytes that are no digits count as 0. Of the bytes in a canonical number, only digits have bit 4. */
-static inline uint64_t eight_digits(uint64_t word)
-{
-    word &= (word >> 4 & EACH_BYTE(1)) * 15;
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    return (word * 10000 + (word >> 32)) & UINT32_MAX;
-}
-
-/* The magnitude of a canonical number of 4 to 16 bytes, with no branch on its length. */
-static inline uint64_t short_magnitude(struct span text)
-{
-    uint64_t first = four_from_end(text, 12) | four_from_end(text, 8) << 32;
-    uint64_t last = four_from_end(text, 4) | four_from_end(text, 0) << 32;
-    /* Only the point has bit 1 without bit 4. Whatever precedes it moves up over it. */
-    uint64_t first_point = first >> 1 & ~(first >> 4) & EACH_BYTE(1),
-             last_point = last >> 1 & ~(last >> 4) & EACH_BYTE(1);
-    uint64_t last_moves = (last_point << 8) - (last_point != 0);
-    uint64_t first_moves = (first_point << 8) - ((first_point | last_point) != 0);
-    last = (last & ~last_moves) | ((last << 8 | first >> 56) & last_moves);
-    first = (first & ~first_moves) | (first << 8 & first_moves);
-    return eight_digits(first) * 100000000 + eight_digits(last);
-}
-
-static void sum_add_any(struct sum *sum, struct span canonical)
-{
-    __int128 value = 0;
-    for (size_t i = 0; i < canonical.len; i++)
-        if (is_digit(canonical.data[i]))
-            value = value * 10 + (canonical.data[i] - '0');
-    if (canonical.len && canonical.data[0] == '-')
-        value = -value;
-    if (canonical.len > LOW_DIGITS) {
-        sum->high += value / LOW_LIMIT;
-        value %= LOW_LIMIT;
-    }
-    sum->low += value;
-}
-
-void sum_add(struct sum *sum, struct span canonical)
-{
-    if (canonical.len < 4 || canonical.len > 16) {
-        sum_add_any(sum, canonical);
-        return;
-    }
-    int64_t sign = 1 - 2 * (canonical.data[0] == '-');
-    int64_t value = (int64_t)short_magnitude(canonical) * sign;
-    sum->low += value;
-}
-
-void sum_merge(struct sum *into, const struct sum *part)
-{
-    into->high += part->high;
-    into->low += part->low;
-}
-
-size_t sum_write(const struct sum *sum, unsigned scale, char out[NUMBER_ROOM])
-{
-    __int128 high = sum->high + sum->low / LOW_LIMIT, low = sum->low % LOW_LIMIT;
-    bool negative = high < 0 || (high == 0 && low < 0);
-    if (negative)
-        high = -high, low = -low;
-    if (low < 0)
-        high--, low += LOW_LIMIT;
-    char digits[MOST_DIGITS + 1 + LOW_DIGITS];
-    for (size_t i = 1; i <= sizeof digits; i++) {
-        __int128 *part = i <= LOW_DIGITS ? &low : &high;
-        digits[sizeof digits - i] = (char)('0' + *part % 10);
-        *part /= 10;
-    }
-    size_t len = spell(negative, without_leading_zeros((struct span){ digits, sizeof digits }), 0, scale, out);
-    out[len] = '\0';
-    return len;
 }

@@ -25,6 +25,8 @@ void number_read_column(struct batch *b, const struct cell *in, struct cell *out
 /* Writes the canonical spelling of ASCII `digits` times 10^-scale, at that scale or at 0 if it is negative. Returns
  * the length, or 0 past MOST_DIGITS. */
 size_t number_from_digits(bool negative, struct span digits, int scale, char out[NUMBER_ROOM]);
+/* The same with no limit but the room. */
+size_t number_spell(bool negative, struct span digits, unsigned scale, char out[NUMBER_ROOM]);
 
 /* Orders two canonical numbers of one scale: below, at or above 0. */
 int number_compare(struct span a, struct span b);

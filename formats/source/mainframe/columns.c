@@ -6,6 +6,8 @@
 #include <strings.h>
 #include <utf8proc.h>
 
+enum { LONGEST_QUALIFIED = 128 };
+
 struct chosen {
     size_t field;
     const char *name;
@@ -86,7 +88,7 @@ static bool qualify(struct arena *mem, struct naming *n)
     const struct item *group = n->qualifier->parent;
     while (group && !group->name)
         group = group->parent;
-    if (!group)
+    if (!group || strlen(n->name) > LONGEST_QUALIFIED)
         return false;
     n->qualifier = group;
     n->name = arena_printf(mem, "%s.%s", group->name, n->name);
@@ -106,12 +108,21 @@ static bool tell_apart(struct arena *mem, struct naming *same, size_t count)
     return count > 1;
 }
 
+/* Programs redefine a packed number as text to test or move its bytes, which are no characters. */
+static bool only_shows_packed_bytes(const struct record_map *map, const struct item *item)
+{
+    const struct item *first = item->first_view;
+    return first && item->kind == ITEM_TEXT && first->kind == ITEM_NUMBER && first->number.storage == STORED_PACKED &&
+           first->name && item->size <= first->size && !record_rule_for(map, item);
+}
+
 static void name_items(struct chooser *c)
 {
     struct naming *list = ARENA_NEW(c->mem, struct naming, c->map->tree.count);
     size_t count = 0;
     for (const struct item *item = c->map->tree.root; item; item = item_following(item))
-        if (item->name && item->kind != ITEM_GROUP && !c->map->hidden[item->id])
+        if (item->name && item->kind != ITEM_GROUP && !c->map->hidden[item->id] &&
+            !only_shows_packed_bytes(c->map, item))
             list[count++] = (struct naming){ item, item, item->name };
     for (bool changed = true; changed;) {
         changed = false;

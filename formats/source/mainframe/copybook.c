@@ -35,7 +35,8 @@ static bool join_views(const struct builder *b, struct item *item, struct item *
     if (e->level == 1 && entry_of(b, previous)->level != 1)
         return error_usage(b->err, item->at, "put a level 01 above the first items",
                            "the record %s follows items that belong to no record", name_of(item));
-    const struct item *first = previous->first_view ? previous->first_view : previous, *view = first;
+    const struct item *first = previous->first_view ? previous->first_view : previous;
+    const struct item *view = e->level == 1 || item_is_named(previous, span_of(e->redefines)) ? previous : first;
     while (e->level != 1 && view && !item_is_named(view, span_of(e->redefines)))
         view = view->next;
     if (!view)

@@ -231,7 +231,7 @@ TARGET_AVX2 static uint32_t text_run_avx2(const char *text, const uint32_t *star
 {
     uint32_t size = item->size;
     for (; row < end; row++) {
-        uint32_t at = starts[row] + offset, first = UINT32_MAX, last = 0, beyond_ascii = 0;
+        uint32_t at = starts[row] + offset, first = UINT32_MAX, last = 0, first_low = UINT32_MAX, beyond_ascii = 0;
         if (!starts[row]) {
             out[row] = NULL_CELL;
             continue;
@@ -239,11 +239,13 @@ TARGET_AVX2 static uint32_t text_run_avx2(const char *text, const uint32_t *star
         for (uint32_t i = 0; i < size; i += VECTOR) {
             __m256i v = vector_at(text + at + i);
             uint32_t filled = bytes_filled(v, MIN(size - i, VECTOR)), any = -(uint32_t)(filled != 0);
+            uint32_t low = bytes_equal(v, 0);
             beyond_ascii |= bytes_high(v) & filled;
+            first_low = MIN(first_low, (i + _tzcnt_u32(low)) | -(uint32_t)!low);
             last = MAX(last, (i + VECTOR - _lzcnt_u32(filled)) & any);
             first = MIN(first, (i + _tzcnt_u32(filled)) | ~any);
         }
-        if (beyond_ascii)
+        if (beyond_ascii | (first_low < last))
             break;
         uint32_t any = -(uint32_t)(last != 0);
         first = item->right_aligned ? first : 0;

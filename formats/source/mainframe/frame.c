@@ -84,8 +84,8 @@ static enum framed next_measured(const struct framing *f, struct span bytes, str
     size_t len = f->length;
     if (f->format == RECORDS_UNFRAMED) {
         enum placing placing = placer_place(f->placer, left);
-        if (placing == PLACE_FAULTY)
-            return broken(why, "has a counter or a type that cannot be read, so its end is unknown");
+        if (placing == PLACE_FAULTY || f->placer->of_unknown_type)
+            return broken(why, "has a bad counter or an unknown type, so its end cannot be found");
         len = placing == PLACED ? f->placer->extent : SIZE_MAX;
     }
     if (left.len < len)

@@ -109,11 +109,8 @@ static bool note_tables(struct item_tree *tree, const struct item *item, bool mo
 
 void item_tree_finish(struct item_tree *tree)
 {
-    tree->count = 0;
-    for (struct item *item = tree->root; item; item = item_following(item)) {
-        item->id = tree->count++;
-        tree->has_native |= item->native;
-    }
     tree->has_binary = !item_is_display(tree->root);
     note_tables(tree, tree->root, false);
+    for (struct item *item = tree->root; item; item = item_following(item))
+        item->id = tree->count++;
 }

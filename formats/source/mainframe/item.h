@@ -41,7 +41,7 @@ struct item_tree {
     struct item *root;
     size_t count;
     bool has_binary; /* some bytes are no characters */
-    bool has_native;
+
     const struct item *after_table; /* the first item whose place may depend on a counter, or NULL */
 };
 

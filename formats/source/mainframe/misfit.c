@@ -1,6 +1,6 @@
 #include "formats/source/mainframe/misfit.h"
 
-enum { MOST_LENGTHS_NAMED = 4, LONGEST_BLOCK = 32760 };
+enum { MOST_LENGTHS_NAMED = 3, CARD_BYTES = 80 };
 
 struct trial {
     size_t records; /* 0 if the sample is not framed so */
@@ -62,6 +62,22 @@ static bool looks_like_ascii(struct span bytes)
     return ascii > 4 * ebcdic + 2;
 }
 
+/* Whether the first line has each field's name in its place, as far as there is room for it. */
+static bool starts_with_names(const struct record_map *map, struct span bytes)
+{
+    const char *end = memchr(bytes.data, frame_line_end(bytes, 0, false), bytes.len);
+    size_t len = end ? (size_t)(end - bytes.data) : 0, names = 0;
+    len -= len && bytes.data[len - 1] == '\r';
+    for (const struct item *item = map->tree.root->children; item; item = item->next) {
+        size_t from = MIN(item->offset, len);
+        struct span text = span_trim((struct span){ bytes.data + from, MIN(item->size, len - from) });
+        if (item->name && !names_match(text, (struct span){ item->name, strnlen(item->name, item->size) }))
+            return false;
+        names += item->name != NULL;
+    }
+    return names > 1;
+}
+
 bool misfit_check(const struct record_map *map, struct sample sample, const char *file, struct error *err)
 {
     const struct record_options *o = map->options;
@@ -71,6 +87,9 @@ bool misfit_check(const struct record_map *map, struct sample sample, const char
         return error_data(
             err, at, "state its `encoding` under the source, such as ISO-8859-1 or UTF-8, or IBM037 if it is EBCDIC",
             "the file looks like ASCII, and a copybook's file is taken to be EBCDIC");
+    if (o->fields && !node_get(o->spec, "skip") && starts_with_names(map, sample.bytes))
+        return error_data(err, ((struct place){ file, 1 }), "pass over it with `skip: 1` under the source",
+                          "the first line holds the fields' names");
     if (o->format == RECORDS_VARIABLE && try_format(RECORDS_BLOCKED, sample).records &&
         try_format(RECORDS_VARIABLE, sample).longest > map->size)
         fitting = record_format_names[RECORDS_BLOCKED];
@@ -82,32 +101,21 @@ bool misfit_check(const struct record_map *map, struct sample sample, const char
     return error_hint(err, "set `record_format: %s` under the source", fitting);
 }
 
-/* The lengths nearest above the record's that divide the file, as "80 or 120". */
-static void list_lengths(uint32_t least, uint64_t size, struct buffer *out)
-{
-    size_t named = 0;
-    for (uint64_t length = least; length <= MIN(size, MAX(LONGEST_BLOCK, 2 * least)); length++)
-        if (size % length == 0 && length <= 2 * least + 80 && named++ < MOST_LENGTHS_NAMED)
-            buffer_printf(out, "%s%u", out->len ? " or " : "", (unsigned)length);
-}
-
+/* Names the lengths nearest to the record's that divide the file. */
 static void hint_lengths(const struct record_map *map, uint64_t size, struct error *err)
 {
+    uint32_t length = map->options->length ? map->options->length : map->size;
     struct buffer lengths = { 0 };
-    uint32_t shorter = map->size - 1;
-    list_lengths(map->size, size, &lengths);
-    while (shorter > map->size / 2 && size % shorter)
-        shorter--;
-    if (shorter > map->size / 2)
-        error_hint(err,
-                   "the file is cut short or has other records: ones of %u%s%s bytes would fit it, so check the "
-                   "record's description, `record_length`, `header_bytes` and `trailer_bytes`",
-                   shorter, lengths.len ? " or " : "", buffer_text(&lengths));
-    else if (lengths.len)
-        error_hint(err,
-                   "check that the file is whole; a `record_length` of %s would fit it, as might `header_bytes` or "
-                   "`trailer_bytes`",
-                   buffer_text(&lengths));
+    size_t named = 0;
+    for (uint32_t away = 1; away <= length + CARD_BYTES && named < MOST_LENGTHS_NAMED; away++) {
+        if (away < length / 2 && size % (length - away) == 0)
+            buffer_printf(&lengths, "%s%u", named++ ? " or " : "records of ", length - away);
+        if (size % (length + away) == 0)
+            buffer_printf(&lengths, "%s%u", named++ ? " or " : "records of ", length + away);
+    }
+    error_hint(err, "check that the file is whole; %s%s`header_bytes` or `trailer_bytes` of %u would fit it",
+               buffer_text(&lengths), named ? " bytes (see the description and `record_length`), or " : "",
+               (unsigned)(size % length));
     buffer_free(&lengths);
 }
 

@@ -71,12 +71,13 @@ static bool read_choices(struct record_options *o, struct error *err)
     if (!node_choice(node_get(spec, "record_format"), record_format_names, &format, err))
         return false;
     unsigned pad = format == RECORDS_LINES, ieee = !o->ebcdic, tables = TABLES_UNSTATED, order = ORDER_UNSTATED;
-    unsigned blank = BLANK_UNSTATED, positions = POSITIONS_UNSTATED;
+    unsigned low_values = 0, blank = BLANK_UNSTATED, positions = POSITIONS_UNSTATED;
     if (!node_choice(node_get(spec, "short_records"), NAMES("reject", "pad"), &pad, err) ||
         !node_choice(node_get(spec, "floats"), NAMES("ibm", "ieee"), &ieee, err) ||
         !node_choice(node_get(spec, "depending_on"), NAMES("compact", "padded"), &tables, err) ||
         !node_choice(node_get(spec, "byte_order"), NAMES("big", "little"), &order, err) ||
         !node_choice(node_get(spec, "blank_binary"), NAMES("null", "number"), &blank, err) ||
+        !node_choice(node_get(spec, "low_values"), NAMES("reject", "spaces"), &low_values, err) ||
         !node_choice(node_get(spec, "positions"), NAMES("bytes", "characters"), &positions, err))
         return false;
     if (positions == POSITIONS_CHARACTERS && format != RECORDS_LINES)
@@ -85,7 +86,7 @@ static bool read_choices(struct record_options *o, struct error *err)
     if (o->page || (positions == POSITIONS_UNSTATED && (o->copybook || format != RECORDS_LINES)))
         positions = POSITIONS_BYTES;
     o->format = (enum record_format)format;
-    o->pad_short = pad, o->ieee = ieee;
+    o->pad_short = pad, o->ieee = ieee, o->low_values_are_spaces = low_values;
     o->tables = (enum table_storage)tables;
     o->order = (enum byte_order)order;
     o->blank_binary = (enum blank_binary)blank;

@@ -8,7 +8,7 @@
 #define RECORD_KEYS                                                                                                    \
     "copybook", "fields", "encoding", "record_format", "record_length", "skip", "header_bytes", "trailer_bytes",       \
         "depending_on", "short_records", "record_types", "select", "float_scale", "floats", "byte_order",              \
-        "blank_binary", "positions", "decimal", "thousands", "nulls"
+        "blank_binary", "low_values", "positions", "decimal", "thousands", "nulls"
 
 enum record_format {
     RECORDS_FIXED,
@@ -35,7 +35,7 @@ struct record_options {
     enum record_format format;
     unsigned length; /* 0 if not stated */
     unsigned skip, header_bytes, trailer_bytes;
-    bool pad_short, ieee;
+    bool pad_short, ieee, low_values_are_spaces;
     enum table_storage tables;
     enum byte_order order;
     enum blank_binary blank_binary;

@@ -67,7 +67,7 @@ static const struct flaw *read_choice(struct placer *p, const struct area *area,
         }
     }
     *value = view ? (uint32_t)view->id : 0;
-    p->filtered |= rule->skips && !flaw;
+    p->of_unknown_type |= rule->skips;
     if (flaw)
         return flaw;
     return view || rule->skips ? NULL : &unknown_type;
@@ -79,7 +79,7 @@ enum placing placer_place(struct placer *p, struct span record)
     bool selected = !map->options->select, compact = map->options->tables != TABLES_PADDED;
     p->states[0].present = true;
     p->extent = map->areas.items[0].end;
-    p->filtered = false;
+    p->filtered = p->of_unknown_type = false;
     p->flaw = NULL;
     for (size_t i = 1; i < p->route->count; i++) {
         uint32_t index = p->route->areas[i];
@@ -108,6 +108,6 @@ enum placing placer_place(struct placer *p, struct span record)
         selected |= area->selected;
         p->extent = MAX(p->extent, area->end - state->shift);
     }
-    p->filtered |= !selected;
+    p->filtered = !selected || p->of_unknown_type;
     return PLACED;
 }

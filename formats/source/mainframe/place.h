@@ -26,7 +26,7 @@ struct placer {
     const struct route *route;
     struct area_state *states; /* by area; only those on the route are set */
     uint32_t extent;           /* how many bytes the record's fields take */
-    bool filtered;
+    bool filtered, of_unknown_type;
     /* Of a record that could not be placed: */
     uint32_t fault_area;
     const struct flaw *flaw; /* NULL if it is only too short */

@@ -10,6 +10,10 @@ enum { MOST_HEX_BYTES = 40, LONGEST_EDITED = 128 };
 
 static const struct flaw undefined_byte = { "has a byte that the source's encoding does not define",
                                             "check the source's `encoding`" };
+static const struct flaw inner_low_values = {
+    "has low-values before the end of its text",
+    "check that the field's position and picture match the data; if they do, set `low_values: spaces` under the source"
+};
 static const struct flaw not_utf16 = { "is not UTF-16", "check that the field's position and picture match the data" };
 static const struct flaw bad_edited = { "is not a number as its picture prints one",
                                         "check that the field's position and picture match the data" };
@@ -87,11 +91,14 @@ const char *hex_text(struct arena *mem, struct span bytes, const char *between)
 
 static const struct flaw *read_text(const struct record_options *o, struct span bytes, struct buffer *out)
 {
-    if (!o->page) {
+    if (!o->page)
         buffer_add(out, bytes);
-        return NULL;
-    }
-    return codepage_decode(o->page, bytes, buffer_room(out, 3 * bytes.len), &out->len) ? NULL : &undefined_byte;
+    else if (!codepage_decode(o->page, bytes, buffer_room(out, 3 * bytes.len), &out->len))
+        return &undefined_byte;
+    for (char *low = out->data; (low = memchr(low, 0, (size_t)(out->data + out->len - low))); *low = ' ')
+        if (!o->low_values_are_spaces)
+            return &inner_low_values;
+    return NULL;
 }
 
 static const struct flaw *read_national(struct span bytes, struct buffer *out)
@@ -205,7 +212,12 @@ static const struct flaw *read_number(const struct record_options *o, const stru
         if (!fits)
             return &blank_or_number;
     }
-    return stored_number_read(n, bytes, buffer_room(out, NUMBER_ROOM), &out->len);
+    /* Low-values after the digits of a plain whole number are padding. Spaces are not: COBOL takes them for zeros. */
+    struct stored_number filled = *n;
+    while (n->storage == STORED_ZONED && n->sign == SIGN_NONE && !n->scale && filled.width > 1 &&
+           !bytes[filled.width - 1])
+        filled.width--;
+    return stored_number_read(&filled, bytes, buffer_room(out, NUMBER_ROOM), &out->len);
 }
 
 const struct flaw *value_read(const struct record_options *o, const struct item *ready, const char *bytes,

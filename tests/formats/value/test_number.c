@@ -93,7 +93,7 @@ START_TEST(a_column_reads_as_its_values_do)
     struct batch b = { 0 };
     use_portable_code(_i & 1);
     for (size_t i = 1; i < ROWS; i++)
-        values[i] = i % 10 ? random_text(&rng, "00019-., ", 6) : random_text(&rng, "0123456789012345678901234.", 42);
+        values[i] = i % 10 ? random_text(&rng, "00019-+., ", 6) : random_text(&rng, "0123456789012345678901234.", 42);
     struct cell *in = column_of(&b, values, ROWS), *out = batch_cells(&b, ROWS);
     number_read_column(&b, in, out, &column, notation);
     size_t wrong = 0, kept = 0;

@@ -44,6 +44,9 @@ static const struct {
     { "decimal commas are not guessed", "05 A PIC ZZ9,99.", "40 F1 F2 6B F5 F0", "", NULL, "2 ...`decimal: \",\"`" },
     { "padding", "05 A PIC X(4). 05 B PIC X(3) JUST RIGHT. 05 C PIC XX. 05 FILLER PIC X. 05 PIC X.",
       "40 C1 40 00 40 40 C2 00 00 C1 C1", "", NULL, "A|B|C/ A|B|~" },
+    { "low-values within text", "05 A PIC XXX.", "C1 00 C2", "", NULL, "A/!...low-values..." },
+    { "low-values as spaces", "05 A PIC XXX.", "C1 00 C2", "low_values: spaces", NULL, "A/A B" },
+    { "what may follow digits", "05 A PIC 999.", "F3 F3 00 F3 F3 40", "", NULL, "A/33/!...zoned..." },
     { "national text", "05 A PIC N(3).", "67 71 00 E9 00 20", "", NULL, "A/東é" },
     { "page 037", "05 A PIC XXX.", "4A 4F 5A", "", NULL, "A/¢|!" },
     { "page 500", "05 A PIC XXX.", "4A 4F 5A", "encoding: IBM500", NULL, "A/[!]" },
@@ -77,6 +80,7 @@ static const struct {
 
     { "records share their bytes", "05 A PIC XX. 01 Q REDEFINES R. 05 B PIC 99.", "F1 F2 F3 F4", "", NULL,
       "A|B/12|12/34|34" },
+    { "packed bytes seen as text", "05 A PIC 999 COMP-3. 05 B REDEFINES A PIC XX.", "00 1F", "", NULL, "A/1" },
     { "views with no rule", TYPED, "D8 C1 C2", "", NULL, "T|N|S/!...REDEFINES..." },
     { "a rule chooses a view", TYPED, "D7 F1 F2 D9 C1 C2", BY_T "}", NULL, "T|N|S/P|12|~/R|~|AB" },
     { "an unknown type", TYPED, "E9 F1 F2", BY_T "}", NULL, "T|N|S/!...any record type..." },

@@ -63,6 +63,9 @@ static const struct {
     { "skipped types", TYPED, "E9 C1 D7 F2", BY_T ", otherwise: skip}, select: P", "T|N/~|~/P|2" },
     { "an unknown type is not filtered", TYPED, "E9 C1", BY_T "}, select: P", "T|N/!...any record type..." },
 
+    { "an unknown type has no length", TYPED, "E9 D7 F1", BY_T ", otherwise: skip}, record_format: unframed",
+      "1 ...unknown type" },
+
     { "control records", CONTROLLED, HEAD ROWS "E3 F2 00 12 5C", CONTROL, "K|PAID/A|1.50/B|-0.25" },
     { "a stale extract", CONTROLLED, "C8 20 27 00 1F" ROWS "E3 F2 00 12 5C", CONTROL, "1 r.bin:1: ...2027-01-01" },
     { "a short extract", CONTROLLED, HEAD ROWS "E3 F3 00 12 5C", CONTROL, "1 r.bin:4: ...3" },
@@ -130,6 +133,7 @@ static const struct {
       "ID|CITY|PAID/7|Porto|12.0/008|Faro|~" },
     { "carriage returns alone", "  7Porto\r008Faro", "", "ID|CITY|PAID/7|Porto|~/008|Faro|~" },
     { "a title", "Cities\n  7Porto\n", "skip: 1", "ID|CITY|PAID/7|Porto|~" },
+    { "a line of names", "id City   PAI\r\n  7Porto\n", "", "1 t.txt:1: ...`skip: 1`" },
     { "words for NULL", "  7n/a\n", "nulls: n/a", "ID|CITY|PAID/7|~|~" },
     { "characters", "é 7Évora  120\n  8São\n", "positions: characters", "ID|CITY|PAID/é 7|Évora|12.0/8|São|~" },
     { "bytes", "  7Évora 120\n", "positions: bytes", "ID|CITY|PAID/7|Évora|12.0" },
