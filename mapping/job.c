@@ -87,20 +87,30 @@ static bool check_entity_name(const struct job_parser *p, const struct entity_sp
     return true;
 }
 
+static bool check_where(const struct node *where, struct error *err)
+{
+    bool ok = !where || node_count(where);
+    for (size_t i = 0; i < node_count(where); i++)
+        ok &= node_item(where, i)->kind == NODE_MAP && node_item(where, i)->count;
+    return ok || error_usage(err, where->at, "write `where: {COLUMN: value}`, or a list of such alternatives",
+                             "`where` must map source columns to conditions");
+}
+
 static bool parse_entity(struct job_parser *p, const struct node *n, struct entity_spec *e)
 {
-    if (!node_check_keys(n, NAMES("name", "source", "key", "parent", "columns", "total", SETTING_KEYS), "an entity",
-                         p->err))
+    if (!node_check_keys(n, NAMES("name", "source", "key", "parent", "columns", "total", "where", "nest", SETTING_KEYS),
+                         "an entity", p->err))
         return false;
     e->node = n;
     e->total = node_get(n, "total");
+    e->where = node_get(n, "where");
     e->constants = node_get(n, "constants");
     const struct node *name = node_need(n, "name", "an entity", p->err);
     if (!name || !node_text(name, &e->name, p->err) || !check_entity_name(p, e, name->at))
         return false;
     const char *total;
     return parse_source(p, e) && parse_settings(n, &e->settings, p->err) && node_text(e->total, &total, p->err) &&
-           parse_columns(p, e);
+           node_flag(node_get(n, "nest"), &e->nest, p->err) && check_where(e->where, p->err) && parse_columns(p, e);
 }
 
 static bool parse_entities(struct job_parser *p)

@@ -34,6 +34,7 @@ struct key_path {
         const char *const *from; /* `table->parts` source columns */
         bool integer;
         struct place at;
+        const char *rules; /* its `clean` in one spelling, to tell whether that has changed; NULL if it has none */
     } steps[MOST_KEY_LEVELS];
 };
 
@@ -70,12 +71,12 @@ struct change_feed {
 };
 
 struct entity_spec {
-    const struct node *node, *source, *constants, *total;
+    const struct node *node, *source, *constants, *total, *where;
     const char *name;
     struct entity_settings settings;
     struct change_feed changes;
     const struct entity_spec *first_of_source; /* itself, or the first in the file that has the same source */
-    bool ignores_unrouted;
+    bool ignores_unrouted, nest;
     struct key_path key;
     const struct entity_spec *parent; /* or NULL */
     struct column_spec *columns;

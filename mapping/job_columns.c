@@ -30,11 +30,22 @@ static bool check_keyed(const struct column_spec *c, const struct node *owner, s
     return true;
 }
 
-static bool check_plain(const struct column_spec *c, struct error *err)
+bool parse_type(const struct node *n, struct column_spec *c, struct error *err)
 {
-    if (c->from_count > 1)
-        return error_usage(err, node_get(c->node, "from")->at, "name one source column",
-                           "only a `key_table` or `refers` column can list several in `from`");
+    unsigned type = TYPE_TEXT;
+    bool ok = node_choice(node_get(n, "type"), type_names, &type, err) &&
+              node_unsigned(node_get(n, "scale"), 0, MOST_DIGITS, &c->scale, err) &&
+              node_unsigned(node_get(n, "size"), 1, type == TYPE_TEXT ? LONGEST_TEXT : MOST_DIGITS, &c->size, err) &&
+              node_unsigned(node_get(n, "pivot"), 1, 9900, &c->pivot, err) &&
+              node_text(node_get(n, "format"), &c->format, err);
+    c->type = type;
+    c->typed = node_get(n, "type") != NULL;
+    c->scaled = node_get(n, "scale") != NULL;
+    return ok;
+}
+
+bool check_type(const struct column_spec *c, struct error *err)
+{
     if (c->scaled && (!c->typed || c->type != TYPE_DECIMAL))
         return error_usage(err, node_get(c->node, "scale")->at, "add `type: decimal`", "only a decimal has a `scale`");
     const struct node *format = node_get(c->node, c->format ? "format" : "pivot");
@@ -52,22 +63,17 @@ static bool parse_options(struct job_parser *p, const struct node *n, struct col
     if (!node_check_keys(n, keys, "a column", err))
         return false;
     const struct node *name = node_need(n, "name", "a column", err), *from = node_get(n, "from");
-    unsigned type = TYPE_TEXT;
-    if (!name || !node_text(name, &c->name, err) || !node_choice(node_get(n, "type"), type_names, &type, err) ||
-        !node_unsigned(node_get(n, "scale"), 0, MOST_DIGITS, &c->scale, err) ||
-        !node_unsigned(node_get(n, "size"), 1, type == TYPE_TEXT ? LONGEST_TEXT : MOST_DIGITS, &c->size, err) ||
-        !node_unsigned(node_get(n, "pivot"), 1, 9900, &c->pivot, err) ||
-        !node_text(node_get(n, "format"), &c->format, err) ||
+    if (!name || !node_text(name, &c->name, err) || !parse_type(n, c, err) ||
         !node_unsigned(node_get(n, "key_level"), 1, MOST_KEY_LEVELS, &c->key_level, err) ||
         (!c->key_level && !parse_names(p, from ? from : name, &c->from, &c->from_count)))
         return false;
-    c->type = type;
-    c->typed = node_get(n, "type") != NULL;
-    c->scaled = node_get(n, "scale") != NULL;
     for (const char *const *key = key_sources; *key; key++)
         if (node_get(n, *key))
             return check_keyed(c, node_get(n, *key), err);
-    return check_plain(c, err);
+    if (c->from_count > 1)
+        return error_usage(err, node_get(c->node, "from")->at, "name one source column",
+                           "only a `key_table` or `refers` column can list several in `from`");
+    return check_type(c, err);
 }
 
 static bool parse_column(struct job_parser *p, const struct node *n, struct column_spec *c)

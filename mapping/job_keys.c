@@ -75,7 +75,7 @@ static bool parse_level(struct job_parser *p, struct entity_spec *e, const struc
         return error_usage(p->err, n->at, "leave `key_table` out, since a child's leading levels are its parent's key",
                            "level %u of %s uses key table `%s`, but its parent %s uses `%s`", level + 1, e->name,
                            use.name, e->parent->name, inherited->name);
-    e->key.steps[level] = (struct key_step){ use_table(p, use), names, type == 1, n->at };
+    e->key.steps[level] = (struct key_step){ use_table(p, use), names, type == 1, n->at, NULL };
     return e->key.steps[level].table != NULL;
 }
 
@@ -110,7 +110,7 @@ static bool lay_path(struct job_parser *p, struct column_spec *c, const struct t
     c->path.levels = last->level;
     for (const struct table_spec *t = last; t; t = t->above)
         c->path.steps[t->level - 1] =
-            (struct key_step){ t, c->from + table_parts(t->above), c->type == TYPE_INTEGER, c->node->at };
+            (struct key_step){ t, c->from + table_parts(t->above), c->type == TYPE_INTEGER, c->node->at, NULL };
     return true;
 }
 
@@ -177,7 +177,7 @@ struct key_path job_table_path(const struct job *job, const struct table_spec *t
     for (; table; table = table->above) {
         const struct key_path *use = first_use(job, table);
         path.steps[table->level - 1] =
-            (struct key_step){ table, table->part_names, use && use->steps[table->level - 1].integer, NOWHERE };
+            (struct key_step){ table, table->part_names, use && use->steps[table->level - 1].integer, NOWHERE, NULL };
     }
     return path;
 }

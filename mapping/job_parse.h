@@ -15,6 +15,9 @@ struct job_parser {
 
 /* Reads a name or a list of them, also a list within it, as one list that ends in NULL. */
 bool parse_names(struct job_parser *p, const struct node *n, const char ***names, unsigned *count);
+/* Reads a map's `type`, `scale`, `size`, `format` and `pivot`; and checks that they go together. */
+bool parse_type(const struct node *n, struct column_spec *c, struct error *err);
+bool check_type(const struct column_spec *c, struct error *err);
 bool parse_source(struct job_parser *p, struct entity_spec *entity);
 bool parse_columns(struct job_parser *p, struct entity_spec *entity);
 /* Resolves `parent` and `refers`, and puts job->entities in order. */

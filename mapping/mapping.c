@@ -3,6 +3,30 @@
 #include "formats/value/date.h"
 #include "formats/value/text.h"
 #include "mapping/legacy.h"
+#include "mapping/where.h"
+
+struct mapper {
+    struct pattern *patterns;
+};
+
+struct mapper *mapper_new(const struct job *job, const char *date)
+{
+    (void)job, (void)date;
+    return memory_zeroed(1, sizeof(struct mapper));
+}
+
+bool mapper_load(struct mapper *mapper, unsigned threads, struct error *err)
+{
+    (void)mapper, (void)threads, (void)err;
+    return true;
+}
+
+void mapper_free(struct mapper *mapper)
+{
+    if (mapper)
+        patterns_free(mapper->patterns);
+    free(mapper);
+}
 
 struct column_plan {
     const struct column *column;
@@ -18,6 +42,7 @@ struct mapping {
     struct legacy_plan key;
     struct notation notation;
     enum type *source_types;
+    const struct where *where;
     int total;
 };
 
@@ -33,6 +58,11 @@ const struct source_request *mapping_request(struct arena *mem, const struct job
     for (const struct column_spec *c = entity->columns; c < entity->columns + entity->column_count; c++)
         for (unsigned part = 0; part < c->from_count; part++)
             LIST_ADD(wanted, (struct wanted_column){ .name = c->from[part], .at = c->node->at });
+    for (size_t i = 0; i < node_count(entity->where); i++) {
+        const struct node *map = node_item(entity->where, i);
+        for (const struct node *n = map->items; n < map->items + map->count; n++)
+            LIST_ADD(wanted, (struct wanted_column){ .name = n->key, .at = n->at });
+    }
     struct source_request *request = ARENA_NEW(mem, struct source_request, 1);
     *request = (struct source_request){
         .spec = entity->source,
@@ -115,7 +145,7 @@ static bool find_total(struct mapping *m, const struct node *total, struct error
                        "%s cannot be totalled, since it is no amount", column->name);
 }
 
-const struct mapping *mapping_compile(struct arena *mem, const struct entity_spec *entity,
+const struct mapping *mapping_compile(struct arena *mem, struct mapper *mapper, const struct entity_spec *entity,
                                       const struct source_facts *facts, struct error *err)
 {
     size_t count = entity->column_count ? entity->column_count : facts->schema.count;
@@ -131,6 +161,8 @@ const struct mapping *mapping_compile(struct arena *mem, const struct entity_spe
     for (size_t i = 0; i < count; i++)
         if (!compile_column(mem, &specs[i], facts, &m->schema.columns[i], &m->plans[i], err))
             return NULL;
+    if (entity->where && !(m->where = where_compile(mem, &mapper->patterns, entity->where, facts, err)))
+        return NULL;
     return legacy_compile(mem, &entity->key, NULL, facts, &m->key, err) && find_total(m, entity->total, err) ? m : NULL;
 }
 
@@ -182,14 +214,15 @@ static void check_size(const struct column *column, struct batch *b, const struc
 
 bool mapping_selects(const struct mapping *m)
 {
-    (void)m;
-    return false;
+    return m->where != NULL;
 }
 
 void mapping_select(const struct mapping *m, struct batch *b, uint8_t *taken)
 {
-    (void)m;
-    memset(taken, 1, b->rows);
+    if (m->where)
+        where_select(m->where, b, taken);
+    else
+        memset(taken, 1, b->rows);
 }
 
 void mapping_keys(const struct mapping *m, struct batch *b, struct cell *legacy[MOST_KEY_LEVELS])
@@ -203,6 +236,10 @@ void mapping_apply(const struct mapping *m, struct batch *b, struct mapped *out)
         .rows = { .batch = b, .values = ARENA_NEW(&b->mem, struct cell *, m->schema.count) },
         .references = ARENA_NEW(&b->mem, struct legacy_keys, m->schema.count),
     };
+    out->pass = ARENA_NEW(&b->mem, struct pass, 1);
+    out->pass->batch = b;
+    if (m->where)
+        where_reject_unsure(m->where, out->pass);
     mapping_keys(m, b, out->rows.legacy);
     for (size_t i = 0; i < m->schema.count; i++) {
         const struct column *column = &m->schema.columns[i];

@@ -13,21 +13,33 @@ struct legacy_keys {
 struct mapped {
     struct rows rows;
     struct legacy_keys *references; /* by column; set for key_table and refers columns */
+    struct pass *pass;              /* for the tally */
 };
+
+/* What the mappings of one run share: look-up tables, each held once, and compiled patterns. Compile every mapping,
+ * load the mapper, and only then map rows. Free it after the mappings' last use. */
+struct mapper;
+
+struct mapper *mapper_new(const struct job *job, const char *date);
+/* Reads the rows of the tables that the compiled mappings use, and of the parents whose columns they use. */
+bool mapper_load(struct mapper *mapper, unsigned threads, struct error *err);
+void mapper_free(struct mapper *mapper); /* accepts NULL */
 
 struct mapping;
 
 /* What to ask of the entity's source. It lives in `mem`. */
 const struct source_request *mapping_request(struct arena *mem, const struct job *job, const struct entity_spec *entity,
                                              const char *date);
-/* Lives in `mem`, and needs `facts` no longer. NULL on failure. */
-const struct mapping *mapping_compile(struct arena *mem, const struct entity_spec *entity,
+/* Reads no rows. Lives in `mem`, and needs `facts` no longer. `mapper` may be NULL for an entity with no rules and no
+ * `where`. NULL on failure. */
+const struct mapping *mapping_compile(struct arena *mem, struct mapper *mapper, const struct entity_spec *entity,
                                       const struct source_facts *facts, struct error *err);
 const struct schema *mapping_schema(const struct mapping *m);
 int mapping_total(const struct mapping *m); /* the column of the control total, or -1 */
 
 /* Whether the entity has a `where`. If so, mapping_select sets `taken` to 1 for each row of a split batch that meets
- * it, and to 0 for the others. It changes no flag and rejects no row. */
+ * it, and to 0 for the others. It changes no flag and rejects no row: one whose value a condition cannot read is
+ * taken, and mapping_apply rejects it. */
 bool mapping_selects(const struct mapping *m);
 void mapping_select(const struct mapping *m, struct batch *b, uint8_t *taken);
 /* The first step of mapping_apply by itself: the rows' own legacy keys. */

@@ -10,6 +10,12 @@ struct tally *tally_new(const struct mapping *m)
     return memory_zeroed(1, sizeof(struct tally));
 }
 
+bool tally_ok(const struct tally *t, struct error *err)
+{
+    (void)t, (void)err;
+    return true;
+}
+
 void tally_add(struct tally *t, const struct mapped *mapped)
 {
     t->rows += mapped->rows.batch->rows;
@@ -18,7 +24,8 @@ void tally_add(struct tally *t, const struct mapped *mapped)
 void tally_finish(struct tally *t, struct arena *mem, struct tally_results *out)
 {
     (void)mem;
-    out->count = t->rows;
+    (void)t;
+    *out = (struct tally_results){ 0 };
 }
 
 void tally_free(struct tally *t)

@@ -75,7 +75,7 @@ static bool compile_export(struct comparison *c, struct error *err)
         };
     }
     c->fingerprinter = fingerprinter_new(c->mem, &c->schema);
-    c->mapping = find_keys(c, facts, err) ? mapping_compile(c->mem, entity, facts, err) : NULL;
+    c->mapping = find_keys(c, facts, err) ? mapping_compile(c->mem, NULL, entity, facts, err) : NULL;
     return c->mapping != NULL;
 }
 

@@ -13,6 +13,7 @@ struct run *run_new(const struct run_request *request)
     struct run *run = memory_zeroed(1, sizeof *run);
     run->request = request;
     run->started = clock_seconds();
+    run->mapper = mapper_new(request->job, request->date);
     pthread_mutex_init(&run->publishing, NULL);
     return run;
 }
@@ -87,7 +88,8 @@ static bool compile_task(struct run *run, struct task *task, struct error *err)
 {
     const struct job *job = run->request->job;
     task->source = source_open(mapping_request(&run->mem, job, task->spec, run->request->date), err);
-    task->mapping = task->source ? mapping_compile(&run->mem, task->spec, source_facts(task->source), err) : NULL;
+    task->mapping =
+        task->source ? mapping_compile(&run->mem, run->mapper, task->spec, source_facts(task->source), err) : NULL;
     if (!task->mapping)
         return false;
     struct manifest_entity *summary = task->summary;
@@ -141,7 +143,8 @@ bool run_execute(struct run *run, struct error *err)
     const struct run_request *request = run->request;
     size_t count = run->manifest.entity_count;
     run->ledger = ledger_open(run->state, request->kind != RUN_GENERATION, err);
-    if (!run->ledger || !publish_sweep(run->state, err) || !staging_make(run, err))
+    if (!run->ledger || !publish_sweep(run->state, err) || !staging_make(run, err) ||
+        !mapper_load(run->mapper, request->threads, err))
         return false;
     run->pipeline = pipeline_new(request->threads, request->job->compression, request->batch_bytes);
     for (size_t i = 0; i < count; i++)
@@ -177,6 +180,7 @@ void run_free(struct run *run)
         free(run->tasks[i].written.files.items);
     }
     pipeline_free(run->pipeline);
+    mapper_free(run->mapper);
     ledger_close(run->ledger);
     state_close(run->state);
     pthread_mutex_destroy(&run->publishing);

@@ -25,6 +25,7 @@ struct run {
     struct state *state;
     struct ledger *ledger;
     struct pipeline *pipeline;
+    struct mapper *mapper;
     struct task *tasks; /* as many as the manifest has entities */
     struct manifest manifest;
     struct span manifest_text;
