@@ -1,0 +1,264 @@
+#include "gen/handoff/verify.h"
+
+#include "base/files.h"
+#include "gen/handoff/verify_folder.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+struct verifier {
+    struct verification *result;
+    struct delivered delivered;
+    struct place manifest_place;
+    pthread_mutex_t reporting;
+    uint64_t done, all;
+    struct error *err;
+    bool gave_up;
+};
+
+/* One loader file's turn. */
+struct file_check {
+    struct verifier *verifier;
+    const struct manifest_entity *entity;
+    uint64_t reported;
+    struct read_result result;
+    bool expanded;
+    struct error *fault; /* malloc'd, or NULL */
+};
+
+static void add_fault(struct verifier *v, const struct error *fault)
+{
+    if (fault->blame != BLAME_DATA) {
+        *v->err = v->gave_up ? *v->err : *fault;
+        v->gave_up = true;
+    } else if (v->result->fault_count++ < MOST_FAULTS_KEPT) {
+        v->result->faults[v->result->fault_count - 1] = *fault;
+    }
+}
+
+static bool report_progress(void *self, struct buffer *spelt, uint64_t bytes, struct error *err)
+{
+    (void)spelt, (void)err;
+    struct file_check *check = self;
+    struct verifier *v = check->verifier;
+    if (!v->result->progress || bytes <= check->reported)
+        return true;
+    pthread_mutex_lock(&v->reporting);
+    v->done += bytes - check->reported;
+    check->reported = bytes;
+    v->result->progress(v->result->self, check->entity->name, v->done, v->all);
+    pthread_mutex_unlock(&v->reporting);
+    return true;
+}
+
+/* Where a layout gives all archives' members one name, a file of that name could be any of them. */
+static bool has_own_member(const struct manifest_entity *e, const struct manifest_file *file)
+{
+    const struct manifest_file *other = file == e->files ? file + 1 : file - 1;
+    return e->file_count == 1 || strcmp(other->member, file->member) != 0;
+}
+
+static void check_file(struct file_check *check, const struct manifest_file *file, const struct reading *reading,
+                       unsigned threads)
+{
+    const struct delivered *d = &check->verifier->delivered;
+    const struct manifest_entity *e = check->entity;
+    struct read_request request = {
+        .reading = reading, .limit = UINT64_MAX, .threads = threads, .self = check, .deliver = report_progress
+    };
+    struct error fault;
+    bool stored = delivered_has(d, file, COPY_STORED);
+    check->expanded = delivered_has(d, file, COPY_EXPANDED) && (!stored || has_own_member(e, file));
+    if (((stored || !check->expanded) && !delivered_read(d, e, file, COPY_STORED, request, &check->result, &fault)) ||
+        (check->expanded && !delivered_read(d, e, file, COPY_EXPANDED, request, &check->result, &fault)))
+        check->fault = memcpy(memory_zeroed(1, sizeof fault), &fault, sizeof fault);
+}
+
+/* Part of each file's work is serial, so files are read side by side where that keeps every thread busy. */
+static bool is_evenly_spread(const struct manifest_entity *e, unsigned threads)
+{
+    double all = 0, largest = 0;
+    for (size_t i = 0; i < e->file_count; i++) {
+        all += (double)e->files[i].bytes;
+        largest = MAX(largest, (double)e->files[i].bytes);
+    }
+    return threads > 1 && e->file_count >= threads && largest * threads <= 1.1 * all &&
+           (e->file_count % threads == 0 || e->file_count > 4 * (size_t)threads);
+}
+
+static bool check_sum_of(const struct verifier *v, const struct manifest_entity *e, const char *what, uint64_t least,
+                         uint64_t most, uint64_t stated, struct error *err)
+{
+    return (stated >= least && stated <= most) ||
+           error_data(err, v->manifest_place, DAMAGE_REMEDY, "%s has %" PRIu64 " rows %s, but its files hold %" PRIu64,
+                      e->name, stated, what, stated < least ? least : most);
+}
+
+static bool check_entity_totals(const struct verifier *v, const struct manifest_entity *e,
+                                const struct read_result *all, struct error *err)
+{
+    const uint64_t *ops = all->operations;
+    uint64_t upserts = all->records - ops[OP_DELETE];
+    if (!check_sum_of(v, e, "inserted", ops[OP_INSERT], ops[OP_INSERT] + ops[OP_NONE], e->inserted, err) ||
+        !check_sum_of(v, e, "updated", upserts - e->inserted, upserts - e->inserted, e->updated, err) ||
+        !check_sum_of(v, e, "deleted", ops[OP_DELETE], ops[OP_DELETE], e->deleted, err))
+        return false;
+    if (e->read != (unsigned __int128)e->inserted + e->updated + e->unchanged + e->filtered + e->rejected)
+        return error_data(err, v->manifest_place, DAMAGE_REMEDY,
+                          "the %" PRIu64
+                          " rows read of %s are not those inserted, updated, unchanged, filtered and rejected",
+                          e->read, e->name);
+    char total[NUMBER_ROOM];
+    if (!e->total_column)
+        return true;
+    sum_write(&all->total, e->schema.columns[schema_find(&e->schema, e->total_column)].scale, total);
+    return (e->total && strcmp(total, e->total) == 0) ||
+           error_data(err, v->manifest_place, DAMAGE_REMEDY, "%s has the total %s, but its files add up to %s", e->name,
+                      e->total ? e->total : "of nothing", total);
+}
+
+/* Every partition has upserts, and each partition's parts count from 1. */
+static bool check_file_list(const struct verifier *v, const struct manifest_entity *e, struct error *err)
+{
+    struct file_id last = { FILE_UPSERT, 0, 0 };
+    unsigned partitions = 0;
+    bool in_order = true;
+    for (size_t i = 0; i < e->file_count; last = e->files[i++].id) {
+        struct file_id id = e->files[i].id;
+        bool same = id.kind == last.kind && id.partition == last.partition;
+        partitions += !same && id.kind == FILE_UPSERT;
+        in_order &= id.partition && id.partition <= e->partitions && id.part == (same ? last.part + 1 : 1) &&
+                    (id.kind == last.kind ? id.partition >= last.partition : id.kind > last.kind);
+    }
+    return (in_order && partitions == e->partitions) ||
+           error_data(err, v->manifest_place, DAMAGE_REMEDY, "the files of %s are not those of %u partitions", e->name,
+                      e->partitions);
+}
+
+static void check_files(struct verifier *v, const struct manifest_entity *e, const struct reading *reading)
+{
+    unsigned threads = v->result->threads;
+    struct file_check *checks = memory_zeroed(e->file_count + 1, sizeof *checks);
+    for (size_t i = 0; i < e->file_count; i++)
+        checks[i] = (struct file_check){ .verifier = v, .entity = e };
+    if (is_evenly_spread(e, threads)) {
+#pragma omp parallel for schedule(dynamic, 1) num_threads(threads)
+        for (size_t i = 0; i < e->file_count; i++)
+            check_file(&checks[i], &e->files[i], reading, 1);
+    } else {
+        for (size_t i = 0; i < e->file_count; i++)
+            check_file(&checks[i], &e->files[i], reading, threads);
+    }
+
+    struct read_result all = { 0 };
+    struct error fault;
+    bool sound = true;
+    for (const struct file_check *check = checks; check < checks + e->file_count; check++) {
+        if (check->fault)
+            add_fault(v, check->fault);
+        sound &= !check->fault;
+        free(check->fault);
+        v->result->expanded += check->expanded;
+        all.records += check->result.records;
+        for (size_t op = 0; op < COUNT_OF(all.operations); op++)
+            all.operations[op] += check->result.operations[op];
+        sum_merge(&all.total, &check->result.total);
+    }
+    if (sound && !(check_file_list(v, e, &fault) && check_entity_totals(v, e, &all, &fault)))
+        add_fault(v, &fault);
+    free(checks);
+}
+
+static bool check_entity(struct verifier *v, const struct manifest_entity *e)
+{
+    size_t faults_before = v->result->fault_count;
+    struct arena mem = { 0 };
+    struct error fault;
+    const struct reading *reading = delivered_reading(&v->delivered, e, &mem, &fault);
+    if (reading)
+        check_files(v, e, reading);
+    else
+        add_fault(v, &fault);
+    arena_free(&mem);
+    for (size_t i = 0; i < e->companion_count; i++)
+        if (!delivered_check_extra(&v->delivered, &e->companions[i], &fault))
+            add_fault(v, &fault);
+    return v->result->fault_count == faults_before;
+}
+
+static const char *extension_of(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot : "";
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A file that ends like a loader file may be picked up with them. */
+static void check_strays(struct verifier *v, const char **names)
+{
+    const struct manifest *m = v->delivered.manifest;
+    LIST(const char *) own = { 0 }, endings = { 0 }, others = { 0 };
+    for (const char *const *name = NAMES(MANIFEST_FILE, SUMS_FILE, LAYOUT_FILE, REPORT_FILE, REJECTS_FOLDER); *name;
+         name++)
+        LIST_ADD(own, *name);
+    for (enum compression c = 0; c < COMPRESSION_NONE; c++)
+        LIST_ADD(endings, compression_suffix(c));
+    for (const struct manifest_entity *e = m->entities; e < m->entities + m->entity_count; e++) {
+        for (size_t i = 0; i < 2 * e->file_count; i++) {
+            const char *name = i % 2 ? e->files[i / 2].member : e->files[i / 2].path;
+            LIST_ADD(own, name);
+            LIST_ADD(endings, extension_of(name));
+        }
+        for (size_t i = 0; i < e->companion_count; i++)
+            LIST_ADD(own, e->companions[i].path);
+    }
+    qsort(own.items, own.count, sizeof *own.items, by_text);
+    qsort(endings.items, endings.count, sizeof *endings.items, by_text);
+    for (; *names; names++) {
+        const char *ending = extension_of(*names);
+        struct error fault;
+        if (**names == '.' || bsearch(names, own.items, own.count, sizeof *own.items, by_text))
+            continue;
+        if (!bsearch(&ending, endings.items, endings.count, sizeof *endings.items, by_text)) {
+            LIST_ADD(others, *names);
+            continue;
+        }
+        error_data(&fault, ((struct place){ path_join(v->delivered.mem, v->delivered.folder, *names), 0 }),
+                   "move it out of the folder, so that it is not loaded with the rest",
+                   "it looks like a loader file, but is no part of this generation");
+        add_fault(v, &fault);
+    }
+    LIST_ADD(others, NULL);
+    v->result->others = ARENA_KEEP(v->delivered.mem, others);
+    free(own.items);
+    free(endings.items);
+}
+
+bool verify(struct arena *mem, struct verification *result, struct error *err)
+{
+    struct verifier v = { .result = result, .reporting = PTHREAD_MUTEX_INITIALIZER, .err = err };
+    struct error fault;
+    v.manifest_place.file = path_join(mem, result->folder, MANIFEST_FILE);
+    result->faults = ARENA_NEW(mem, struct error, MOST_FAULTS_KEPT);
+    result->others = ARENA_NEW(mem, const char *, 1);
+    if (!delivered_open(mem, result->folder, &v.delivered, &fault)) {
+        add_fault(&v, &fault);
+        return !v.gave_up;
+    }
+    const struct manifest *m = result->manifest = v.delivered.manifest;
+    const char **names = folder_list(mem, result->folder, err);
+    if (!names)
+        return false;
+    check_strays(&v, names);
+    for (size_t n = 0; n < m->entity_count; n++)
+        for (size_t i = 0; i < m->entities[n].file_count; i++)
+            v.all += m->entities[n].files[i].bytes;
+    result->sound = ARENA_NEW(mem, bool, m->entity_count);
+    for (size_t n = 0; n < m->entity_count && !v.gave_up; n++)
+        result->sound[n] = check_entity(&v, &m->entities[n]);
+    return !v.gave_up;
+}
