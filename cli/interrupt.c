@@ -15,16 +15,23 @@ static void *watch(void *self)
     return NULL;
 }
 
-void interrupt_watch_start(struct interrupt_watch *w)
+sigset_t ending_signals(void)
 {
     static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
-    sigemptyset(&w->signals);
-    sigaddset(&w->signals, SIGURG); /* harmless, so it serves to stop the watch */
+    sigset_t signals;
+    sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         struct sigaction action;
-        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) /* as under nohup */
-            sigaddset(&w->signals, endings[i]);
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&signals, endings[i]);
     }
+    return signals;
+}
+
+void interrupt_watch_start(struct interrupt_watch *w)
+{
+    w->signals = ending_signals();
+    sigaddset(&w->signals, SIGURG); /* harmless, so it serves to stop the watch */
     pthread_sigmask(SIG_BLOCK, &w->signals, &w->mask_before);
     w->running = pthread_create(&w->thread, NULL, watch, w) == 0;
     if (!w->running)

@@ -13,6 +13,9 @@ struct interrupt_watch {
     bool running;
 };
 
+/* SIGINT, SIGTERM and SIGHUP, but for those that are ignored, as under nohup. */
+sigset_t ending_signals(void);
+
 /* Call before any other thread is started. */
 void interrupt_watch_start(struct interrupt_watch *w);
 void interrupt_watch_stop(struct interrupt_watch *w);

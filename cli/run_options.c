@@ -28,10 +28,10 @@ static bool choose_entities(const struct arguments *args, struct run_request *re
     return true;
 }
 
-static bool choose_date(const struct arguments *args, struct run_request *request, struct error *err)
+static bool choose_date(const struct arguments *args, struct arena *mem, struct run_request *request, struct error *err)
 {
     const char *typed = option_text(args, "date");
-    char *date = arena_zeroed(args->mem, DATE_ROOM + 1, 1);
+    char *date = arena_zeroed(mem, DATE_ROOM + 1, 1);
     request->date = date;
     if (!typed) {
         struct tm local;
@@ -41,7 +41,7 @@ static bool choose_date(const struct arguments *args, struct run_request *reques
     }
     struct buffer padded = { 0 };
     buffer_add_text(&padded, typed);
-    const struct date_format *format = date_reader(args->mem, TYPE_DATE, NULL, 0, NOWHERE, err);
+    const struct date_format *format = date_reader(mem, TYPE_DATE, NULL, 0, NOWHERE, err);
     bool ok = format && (!date_read(format, buffer_span(&padded), date) ||
                          error_usage(err, NOWHERE, "give a real date as YYYY-MM-DD", "--date cannot be \"%s\"", typed));
     date[DATE_LEN] = '\0';
@@ -60,10 +60,14 @@ static bool choose_time(struct run_request *request, struct error *err)
     return true;
 }
 
+bool date_run_request(const struct arguments *args, struct arena *mem, struct run_request *request, struct error *err)
+{
+    return choose_date(args, mem, request, err) && choose_time(request, err);
+}
+
 bool start_run_request(const struct arguments *args, struct run_request *request, struct error *err)
 {
     *request = (struct run_request){ .job = open_job(args, args->operands[0], err),
                                      .incremental = option_given(args, "incremental") };
-    return request->job && choose_entities(args, request, err) && choose_date(args, request, err) &&
-           choose_time(request, err);
+    return request->job && choose_entities(args, request, err) && date_run_request(args, args->mem, request, err);
 }

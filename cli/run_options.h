@@ -6,3 +6,5 @@
 
 /* Loads the job, and fills in --entity, --incremental, --date and the time of creation. */
 bool start_run_request(const struct arguments *args, struct run_request *request, struct error *err);
+/* Sets the date and time again, for a later run. */
+bool date_run_request(const struct arguments *args, struct arena *mem, struct run_request *request, struct error *err);

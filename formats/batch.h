@@ -32,6 +32,9 @@ enum row_flag {
     ROW_KEYLESS = 2,  /* its key cannot be read. A source sets this on a row whose cells it cannot tell apart */
     ROW_FILTERED = 4, /* not this entity's: later stages pass over it */
     ROW_ORPHAN = 8,   /* rejected for want of its parent or referred row */
+    /* In a source of changes, beside ROW_FILTERED: */
+    ROW_DELETE = 16,
+    ROW_SUPERSEDED = 32, /* by a later change to its key */
 };
 
 struct origin {

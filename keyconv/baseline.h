@@ -11,6 +11,8 @@ enum {
     BASELINE_SEEN = 4,    /* the source of this run has it; never stored */
     BASELINE_CHANGED = 8, /* belongs in the next layer; never stored */
     BASELINE_PASSING = BASELINE_SEEN | BASELINE_CHANGED,
+    /* A whole word: the row is known to be gone from the source, and its delete is still to be sent. */
+    BASELINE_DOOMED = 16 | BASELINE_STALE | BASELINE_PRESENT,
 };
 
 static inline uint64_t baseline_word(uint64_t fingerprint)

@@ -3,7 +3,11 @@
 #include "cli/open_job.h"
 #include "cli/run_options.h"
 #include "cli/run_summary.h"
+#include "cli/run_watch.h"
 #include "cli/terminal.h"
+#include "gen/handoff/retention.h"
+#include "gen/plan/plan_file.h"
+#include "gen/plan/report.h"
 
 struct display {
     struct progress_bar bar;
@@ -33,10 +37,21 @@ static void show_reject(void *self, const struct error *reject)
     print_error(&shown);
 }
 
-static bool refuse_together(const struct arguments *args, const char *one, const char *other, struct error *err)
+static bool options_agree(const struct arguments *args, struct error *err)
 {
-    return !option_given(args, one) || !option_given(args, other) ||
-           error_usage(err, NOWHERE, "give one of the two", "--%s does not go with --%s", one, other);
+    static const char *const rivals[][2] = { { "incremental", "full" },
+                                             { "dry-run", "limit" }, { "partitions", "plan" },
+                                             { "watch", "full" },
+                                             { "watch", "dry-run" },
+                                             { "watch", "limit" } };
+    for (size_t i = 0; i < COUNT_OF(rivals); i++)
+        if (option_given(args, rivals[i][0]) && option_given(args, rivals[i][1]))
+            return error_usage(err, NOWHERE, "give one of the two", "--%s does not go with --%s", rivals[i][0],
+                               rivals[i][1]);
+    for (const char *const *name = NAMES("batch-rows", "batch-seconds", "settle-seconds"); *name; name++)
+        if (option_given(args, *name) && !option_given(args, "watch"))
+            return error_usage(err, NOWHERE, "add --watch DIR", "--%s is for watching a folder", *name);
+    return true;
 }
 
 static bool choose_partitions(const struct arguments *args, struct run_request *request, struct error *err)
@@ -46,9 +61,12 @@ static bool choose_partitions(const struct arguments *args, struct run_request *
     request->partitions = partitions;
     if (!option_number(args, "partitions", 1, MOST_PARTITIONS, &count, err))
         return false;
-    for (size_t i = 0; i < request->job->entity_count; i++)
-        partitions[i] = (unsigned)count;
-    return true;
+    const char *plan = option_text(args, "plan"), **names = ARENA_NEW(args->mem, const char *, request->job->entity_count + 1);
+for (size_t i = 0; i < request->job->entity_count; i++) {
+partitions[i] = (unsigned)count;
+names[i] = request->job->entities[i]->name;
+}
+return !plan || plan_read_partitions(plan, names, MOST_PARTITIONS, partitions, err);
 }
 
 static bool choose_max_deletes(const struct arguments *args, struct run_request *request, struct error *err)
@@ -61,8 +79,8 @@ static bool choose_max_deletes(const struct arguments *args, struct run_request 
 
 static bool read_options(const struct arguments *args, struct run_request *request, struct error *err)
 {
-    if (!refuse_together(args, "incremental", "full", err) || !refuse_together(args, "dry-run", "limit", err) ||
-        !start_run_request(args, request, err) || !option_threads(args, &request->threads, err) ||
+    if (!options_agree(args, err) || !start_run_request(args, request, err) ||
+        !option_threads(args, &request->threads, err) ||
         !option_number(args, "limit", 1, INT64_MAX, &request->limit, err))
         return false;
     request->full = option_given(args, "full");
@@ -86,13 +104,29 @@ static void print_result(const struct arguments *args, const struct run *run)
         print_run_summary(args->mem, run_manifest(run), run_folder(run));
 }
 
+static bool remove_old_generations(const struct job *job, struct state *state, struct error *err)
+{
+    uint64_t removed;
+    if (!retention_apply(state, job->keep, &removed, err))
+        return error_hint(err,
+                          "the new generation is published all the same; the next run tries again to remove old ones");
+    if (removed)
+        print_line(stderr, "Removed the files of %s older generation%s, as `keep` asks.", figure_count(removed).text,
+                   removed == 1 ? "" : "s");
+    return true;
+}
+
 static bool run_job(const struct arguments *args, struct error *err)
 {
     struct run_request request;
     struct display display = { 0 };
     if (!read_options(args, &request, err))
         return false;
-    request.observer = (struct run_observer){ .self = &display, .progress = show_progress, .reject = show_reject };
+    request.observer = (struct run_observer){ .self = &display, .progress = show_progress, .reject = show_reject, .report = report_generation };
+    if (option_given(args, "watch")) {
+        request.observer.progress = NULL;
+        return watch_folder(args, &request, err);
+    }
     struct run *run = run_new(&request);
     struct interrupt_watch watch = { .clean_up = abandon, .self = run };
     interrupt_watch_start(&watch);
@@ -104,6 +138,7 @@ static bool run_job(const struct arguments *args, struct error *err)
         print_result(args, run);
     else if (run_failed_on_rejects(run))
         print_run_warnings(run_manifest(run), request.job->output);
+    ok = ok && (request.kind != RUN_GENERATION || remove_old_generations(request.job, run_state(run), err));
     run_free(run);
     return ok;
 }
@@ -125,9 +160,14 @@ const struct command run_command = {
             { "dry-run", NULL, "do and time all the work, but keep no loader file and change no state" },
             { "limit", "N", "write each entity's first N rows as a trial set, and change no state" },
             { "partitions", "N", "split each entity into N files" },
-            { "threads", "N", "use N threads (default: as many as there are CPUs to use)" },
+            { "plan", "FILE", "split the entities as this plan from `plan --json` says" },
+{ "threads", "N", "use N threads (default: as many as there are CPUs to use)" },
             { "date", "YYYY-MM-DD", "the business date (default: today)" },
             { "max-deletes", "N|P%", "allow this many deletes of each entity" },
+            { "watch", "DIR", "stay, and turn the files of changes dropped into DIR into generations" },
+            { "batch-rows", "N", "with --watch: cut a generation once N rows are ready (default: 100000)" },
+            { "batch-seconds", "N", "with --watch: or once a file has waited N seconds (default: 60)" },
+            { "settle-seconds", "N", "with --watch: take a file written in place after N quiet seconds (default: 5)" },
             { 0 },
         },
     .run = run_job,

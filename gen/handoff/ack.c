@@ -3,6 +3,7 @@
 #include "formats/source/source.h"
 #include "gen/handoff/key_columns.h"
 #include "gen/state/generations.h"
+#include "gen/state/layers.h"
 
 #include <inttypes.h>
 
@@ -20,18 +21,22 @@ struct failures {
     struct state *state;
     const struct job *job;
     uint64_t generation;
+    bool past_retention; /* so what it changed is no longer known */
     struct ledger *ledger;
     struct batch batch;
     int entity_column, status_column, key_columns[MOST_KEY_LEVELS];
     LIST(struct amendment) amendments;
 };
 
-static bool check_newest(struct state *s, uint64_t number, struct error *err)
+static bool check_newest(struct failures *f, struct error *err)
 {
+    struct state *s = f->state;
+    uint64_t number = f->generation;
     struct generations all;
     const struct generation *g = generations_list(s, &all, err) ? generations_get(&all, number, err) : NULL;
     if (!g || !generation_check_standing(g, "acknowledged", err))
         return false;
+    f->past_retention = g->removed;
     for (const struct generation *later = all.items + all.count - 1; later > g; later--) {
         if (!later->standing)
             continue;
@@ -56,7 +61,8 @@ static bool open_amendment(struct failures *f, struct amendment *a, struct place
     if (!base)
         return error_data(err, at, "list only rows that were sent", "no standing generation holds %s", name);
     a->book = ledger_book(f->ledger, name, err);
-    if (!a->book || (base == f->generation && !ledger_read_around(f->ledger, name, base, &a->before, &a->written, err)))
+    if (!a->book || (base == f->generation && !f->past_retention &&
+                     !layers_read_around(f->state, name, base, &a->before, &a->written, err)))
         return false;
     a->book->changed = true;
     a->book->amends = base;
@@ -115,7 +121,8 @@ static bool undo_change(struct failures *f, struct amendment *a, uint32_t row, u
             err, batch_place(&f->batch, row),
             "list only its rows; for any other, add a `status` column that says missing, extra or differs",
             "generation %" PRIu64 " does not hold this row of %s", f->generation, a->entity->name);
-    baseline_words(rows)[id] = BASELINE_CHANGED | (before ? BASELINE_PRESENT | BASELINE_STALE : 0);
+    uint64_t left = baseline_words(&a->written)[id] ? BASELINE_PRESENT | BASELINE_STALE : BASELINE_DOOMED;
+    baseline_words(rows)[id] = BASELINE_CHANGED | (before ? left : 0);
     for (size_t i = 0; i < rows->links.count; i++)
         baseline_targets(rows, i)[id] =
             baseline_targets(&a->before, baseline_link(&a->before, rows->links.items[i].name))[id];
@@ -135,8 +142,10 @@ static bool amend_row(struct failures *f, uint32_t row, struct error *err)
                     : names_find(drift_names, arena_text(&b->mem, batch_span(b, b->columns[f->status_column][row])));
     if (drift < 0)
         return undo_change(f, a, row, id, err);
-    baseline_words(&a->book->rows)[id] =
-        BASELINE_CHANGED | (drift == DRIFT_MISSING ? 0 : BASELINE_PRESENT | BASELINE_STALE);
+    static const uint64_t words[DRIFT_KINDS] = {
+        [DRIFT_EXTRA] = BASELINE_DOOMED, [DRIFT_DIFFERS] = BASELINE_PRESENT | BASELINE_STALE
+    };
+    baseline_words(&a->book->rows)[id] = BASELINE_CHANGED | words[drift];
     return true;
 }
 
@@ -181,7 +190,7 @@ bool ack_with_failures(struct state *s, const struct job *job, uint64_t generati
                        struct error *err)
 {
     struct failures f = { .state = s, .job = job, .generation = generation };
-    f.ledger = check_newest(s, generation, err) ? ledger_open(s, false, err) : NULL;
+    f.ledger = check_newest(&f, err) ? ledger_open(s, false, err) : NULL;
     bool ok = f.ledger && amend_all(&f, path, rows, err) && ledger_save(f.ledger, err) && commit(&f, err);
     for (size_t i = 0; i < f.amendments.count; i++) {
         key_finder_close(&f.amendments.items[i].finder);

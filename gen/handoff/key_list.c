@@ -36,9 +36,9 @@ static bool want_legacy(struct wanted_keys *w, const struct job *job, const stru
                         struct key_filter filter, struct error *err)
 {
     const struct table_spec *last = table;
-    while (last && table_parts(last) != filter.count)
+    while (last->above && table_parts(last) > filter.count)
         last = last->above;
-    if (!last)
+    if (table_parts(last) != filter.count)
         return error_usage(err, NOWHERE, "give one value for each legacy column of the leading levels",
                            "a key of table `%s` has %u legacy columns, not %zu", table->name, table_parts(table),
                            filter.count);

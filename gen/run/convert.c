@@ -196,10 +196,11 @@ static bool reject_orphans(struct converter *c, size_t i, struct window w, struc
     for (uint32_t row = w.first; row < w.end; row++) {
         if (!l->texts[0][row].len || bits_has(lane->survivors, l->ids[lane->target_levels - 1][row]))
             continue;
-        batch_reject(b, row, i ? c->schema->columns[lane->column].name : lane->path->steps[0].from[0],
-                     shown_keys(c, b, l, lane->target_levels, row), i ? &no_referred_row : &no_parent, "in %s",
-                     lane->target->name);
         b->flags[row] |= ROW_ORPHAN;
+        if (!(b->flags[row] & ROW_FILTERED))
+            batch_reject(b, row, i ? c->schema->columns[lane->column].name : lane->path->steps[0].from[0],
+                         shown_keys(c, b, l, lane->target_levels, row), i ? &no_referred_row : &no_parent, "in %s",
+                         lane->target->name);
     }
     return true;
 }
@@ -229,7 +230,7 @@ static void reject_repeats(struct converter *c, struct window w)
     for (uint32_t row = w.first; row < w.end; row++) {
         if (row + FETCH_AHEAD < w.end && ids[row + FETCH_AHEAD] != NO_KEY)
             __builtin_prefetch(&words[ids[row + FETCH_AHEAD]], 1);
-        if (!own->texts[0][row].len)
+        if (!own->texts[0][row].len || w.parcel->batch.flags[row] & ROW_FILTERED)
             continue;
         bool has_id = ids[row] != NO_KEY, repeated = has_id && words[ids[row]] & BASELINE_SEEN;
         if (has_id)
@@ -245,7 +246,7 @@ static void reject_repeats(struct converter *c, struct window w)
 static bool number_rows(struct converter *c, struct window w, struct error *err)
 {
     const struct lane *own = &c->lanes.items[0];
-    if (!resolve(c, 0, own->target_levels, own->path->levels, ROW_ORPHAN, w, err))
+    if (!resolve(c, 0, own->target_levels, own->path->levels, ROW_ORPHAN | ROW_DELETE, w, err))
         return false;
     if (own->path->levels)
         reject_repeats(c, w);
@@ -291,6 +292,9 @@ static void compare_with_baseline(struct converter *c, struct parcel *p)
     fingerprint_numbers(c->fingerprinter, &p->mapped.rows, p->fingerprints);
     for (uint32_t row = 0; row < b->rows; row++) {
         operations[row] = OP_NONE;
+        if (b->flags[row] & ROW_DELETE && !(b->flags[row] & ROW_SUPERSEDED) && ids[row] != NO_KEY &&
+            words[ids[row]] & BASELINE_PRESENT)
+            words[ids[row]] = BASELINE_DOOMED | BASELINE_CHANGED;
         if (b->flags[row])
             continue;
         uint64_t was = words[ids[row]] & ~(uint64_t)BASELINE_PASSING, now = baseline_word(p->fingerprints[row]);

@@ -74,7 +74,7 @@ uint64_t dealer_largest_key(const struct dealer *d)
 /* Records with no key take turns, of which `next` keeps track. */
 static inline unsigned partition_of(const struct dealer *d, const struct parcel *p, uint32_t row, uint32_t *next)
 {
-    if (d->setup.partitions == 1)
+    if (d->setup.partitions <= 1)
         return 0;
     if (p->turns)
         return p->turns[row] % d->setup.partitions;

@@ -86,11 +86,11 @@ static bool find_gone(struct deletes *d, struct error *err)
 {
     struct book *book = d->task->book;
     const uint64_t *words = baseline_words(&book->rows);
-    uint64_t unseen = 0;
+    uint64_t gone = 0;
     for (size_t id = 0; id < book->rows.count; id++)
-        unseen += baseline_is_unseen(words[id]);
-    if (!unseen || !book->judged) {
-        d->task->summary->deletes_held = unseen;
+        gone += book->losses == HOLDS_UNSEEN ? baseline_is_unseen(words[id]) : book_loses(book, words[id]);
+    if (!gone || book->losses == HOLDS_UNSEEN) {
+        d->task->summary->deletes_held = gone;
         return true;
     }
     if (!ledger_tables(d->run->ledger, d->task->spec->key.steps[d->levels - 1].table, d->tables, err) ||
@@ -98,7 +98,7 @@ static bool find_gone(struct deletes *d, struct error *err)
         return false;
     words = baseline_words(&book->rows);
     for (size_t id = 0; id < book->rows.count; id++)
-        if (baseline_is_unseen(words[id]))
+        if (book_loses(book, words[id]))
             consider(d, (uint32_t)id);
     return check_limit(d, err);
 }

@@ -1,4 +1,4 @@
-/* A batch on its way through the pipeline, with what each stage adds. All of that lives in the batch's arena. */
+/* A batch on its way through the pipeline, with what each stage adds. What it points to lives in the batch's arena. */
 #pragma once
 
 #include "keyconv/keytab.h"
@@ -19,4 +19,9 @@ struct parcel {
     /* Decides each row's partition: the id of its key1. NULL where the entity has no key. */
     const uint32_t *turns;
     size_t source_bytes, record_estimate;
+
+    /* For passes that write no loader files. */
+    uint64_t first_row; /* its position among stashed rows */
+    void *notes;
+    struct buffer packed; /* kept from batch to batch */
 };

@@ -49,6 +49,7 @@ struct pipeline {
     const struct feed *feed;
     struct dealer *dealer;
     struct outlet *outlet;
+    unsigned partitions;
     size_t batch_bytes, batch_count;
     bool drained;
 };
@@ -86,7 +87,8 @@ static bool map_parcel(const struct pipeline *line, struct parcel *p, struct err
     p->source_bytes = p->batch.text.len;
     if (!line->feed->map(line->feed->self, p, err))
         return false;
-    p->record_estimate = p->batch.rows ? form_record_estimate(outlet_setup(line->outlet)->form, &p->mapped.rows) : 0;
+    p->record_estimate =
+        p->batch.rows && line->outlet ? form_record_estimate(outlet_setup(line->outlet)->form, &p->mapped.rows) : 1;
     return true;
 }
 
@@ -95,7 +97,7 @@ static bool key_round(const struct pipeline *line, struct round *r, struct error
     for (size_t i = 0; line->feed->key && i < r->parcels.count; i++)
         if (!line->feed->key(line->feed->self, &r->parcels.items[i], err))
             return false;
-    return dealer_deal(line->dealer, r->parcels.items, r->parcels.count, &r->shipment, err);
+    return !line->dealer || dealer_deal(line->dealer, r->parcels.items, r->parcels.count, &r->shipment, err);
 }
 
 static bool do_job(struct pipeline *line, struct workbench *bench, const struct job_ticket *job, struct error *err)
@@ -191,8 +193,7 @@ static void size_rounds(struct pipeline *line, const struct round *mapped)
     }
     if (line->fixed_batch_bytes || rows == 0)
         return;
-    double shrink = source / plain,
-           for_partitions = (double)outlet_setup(line->outlet)->partitions * PLAIN_BYTES_A_PARTITION * shrink;
+    double shrink = source / plain, for_partitions = (double)line->partitions * PLAIN_BYTES_A_PARTITION * shrink;
     double bytes = MAX(threads * ROUND_BYTES_A_THREAD, MIN(for_partitions, MOST_BYTES_FOR_PARTITIONS));
     bytes =
         MIN(bytes, threads * shrink *
@@ -217,17 +218,18 @@ static bool run_rounds(struct pipeline *line, struct error *err)
         if (line->feed->between_rounds)
             line->feed->between_rounds(line->feed->self);
     }
-    for (unsigned partition = 0; partition < outlet_setup(line->outlet)->partitions; partition++)
+    for (unsigned partition = 0; partition < line->partitions; partition++)
         add_job(line, STAGE_WRITE, NULL, partition, 0);
     return do_jobs(line, err);
 }
 
-bool pipeline_run(struct pipeline *line, const struct feed *feed, struct dealer *dealer, struct outlet *outlet,
+bool pipeline_run(struct pipeline *line, const struct feed *feed, const struct destination *files,
                   double stage_seconds[STAGE_COUNT], struct error *err)
 {
     line->feed = feed;
-    line->dealer = dealer;
-    line->outlet = outlet;
+    line->dealer = files ? files->dealer : NULL;
+    line->outlet = files ? files->outlet : NULL;
+    line->partitions = files ? outlet_setup(files->outlet)->partitions : 0;
     line->drained = false;
     line->batch_bytes = line->fixed_batch_bytes ? line->fixed_batch_bytes : FIRST_BATCH_BYTES;
     line->batch_count = 2 * (size_t)line->threads;
@@ -251,8 +253,10 @@ void pipeline_free(struct pipeline *line)
     if (!line)
         return;
     for (struct round *r = line->rounds; r < line->rounds + ROUNDS_IN_FLIGHT; r++) {
-        for (size_t i = 0; i < r->parcels.capacity; i++)
+        for (size_t i = 0; i < r->parcels.capacity; i++) {
             batch_free(&r->parcels.items[i].batch);
+            buffer_free(&r->parcels.items[i].packed);
+        }
         free(r->parcels.items);
     }
     for (struct worker *w = line->workers; w < line->workers + line->threads; w++) {

@@ -18,11 +18,17 @@ struct feed {
     void (*between_rounds)(void *self);
 };
 
+struct destination {
+    struct dealer *dealer;
+    struct outlet *outlet;
+};
+
 struct pipeline;
 
 /* `batch_bytes` is 0 to let it choose. */
 struct pipeline *pipeline_new(unsigned threads, enum compression compression, size_t batch_bytes);
-/* Empties the feed into the outlet and finishes its files. Adds each stage's time to `stage_seconds`. */
-bool pipeline_run(struct pipeline *line, const struct feed *feed, struct dealer *dealer, struct outlet *outlet,
+/* Empties the feed into the files, and finishes them; with NULL `files`, the rows go no further than the feed. Adds
+ * each stage's time to `stage_seconds`. */
+bool pipeline_run(struct pipeline *line, const struct feed *feed, const struct destination *files,
                   double stage_seconds[STAGE_COUNT], struct error *err);
 void pipeline_free(struct pipeline *line); /* accepts NULL */

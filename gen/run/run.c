@@ -1,7 +1,7 @@
 #include "base/figures.h"
 #include "base/files.h"
 #include "base/machine.h"
-#include "gen/run/task.h"
+#include "gen/run/intake.h"
 #include "gen/state/generations.h"
 #include "gen/state/publish.h"
 #include "gen/state/shapes.h"
@@ -56,6 +56,9 @@ static bool check_kind_of_run(struct run *run, struct task *task, struct error *
 {
     const struct run_request *request = run->request;
     const struct entity_spec *spec = task->spec;
+    if (!request->incremental && spec->changes.on && !request->check_only)
+        return error_usage(err, spec->source->at, "add --incremental, or run a whole extract with `changes: false`",
+                           "%s's source holds only changes, which cannot stand for all of its rows", spec->name);
     if (!request->incremental)
         return request->kind != RUN_GENERATION || request->full || entity_check_untouched(run->state, spec->name, err);
     if (!spec->key.levels)
@@ -87,10 +90,7 @@ static void add_task(struct run *run, const struct entity_spec *spec, unsigned p
 static bool compile_task(struct run *run, struct task *task, struct error *err)
 {
     const struct job *job = run->request->job;
-    task->source = source_open(mapping_request(&run->mem, job, task->spec, run->request->date), err);
-    task->mapping =
-        task->source ? mapping_compile(&run->mem, run->mapper, task->spec, source_facts(task->source), err) : NULL;
-    if (!task->mapping)
+    if (!intake_open(run, task, err))
         return false;
     struct manifest_entity *summary = task->summary;
     int total = mapping_total(task->mapping);
@@ -102,15 +102,23 @@ static bool compile_task(struct run *run, struct task *task, struct error *err)
     return task->form != NULL;
 }
 
+static bool open_state(struct run *run, struct error *err)
+{
+    const struct run_request *request = run->request;
+    if (request->session) {
+        run->state = request->session->state;
+        run->ledger = request->session->ledger;
+        return true;
+    }
+    /* A new state is made only once the output is known to hold no generations of a lost one. */
+    return reopen_state(run, request->check_only ? STATE_LOOK : STATE_HOLD, err) &&
+           (request->kind != RUN_GENERATION || run->state->exists || reopen_state(run, STATE_CREATE, err));
+}
+
 bool run_open(struct run *run, struct error *err)
 {
     const struct run_request *request = run->request;
-    if (!reopen_state(run, request->check_only ? STATE_LOOK : STATE_HOLD, err))
-        return false;
-    /* Before any source is opened, which may wait on a pipe: the lock must be held by then. */
-    if (request->kind == RUN_GENERATION && !run->state->exists && !reopen_state(run, STATE_CREATE, err))
-        return false;
-    if (!start_manifest(run, err))
+    if (!open_state(run, err) || !start_manifest(run, err))
         return false;
     run->manifest.state = run->state->identity;
     for (size_t i = 0; i < request->job->entity_count; i++)
@@ -142,9 +150,9 @@ bool run_execute(struct run *run, struct error *err)
 {
     const struct run_request *request = run->request;
     size_t count = run->manifest.entity_count;
-    run->ledger = ledger_open(run->state, request->kind != RUN_GENERATION, err);
-    if (!run->ledger || !publish_sweep(run->state, err) || !staging_make(run, err) ||
-        !mapper_load(run->mapper, request->threads, err))
+    if (!run->ledger && publish_sweep(run->state, err))
+        run->ledger = ledger_open(run->state, request->kind != RUN_GENERATION, err);
+    if (!run->ledger || !staging_make(run, err) || !mapper_load(run->mapper, request->threads, err))
         return false;
     run->pipeline = pipeline_new(request->threads, request->job->compression, request->batch_bytes);
     for (size_t i = 0; i < count; i++)
@@ -176,13 +184,15 @@ void run_finish(struct run *run)
 void run_free(struct run *run)
 {
     for (size_t i = 0; i < run->manifest.entity_count; i++) {
-        source_close(run->tasks[i].source);
+        intake_leave(&run->tasks[i]);
         free(run->tasks[i].written.files.items);
     }
     pipeline_free(run->pipeline);
-    mapper_free(run->mapper);
-    ledger_close(run->ledger);
-    state_close(run->state);
+mapper_free(run->mapper);
+    if (!run->request->session) {
+        ledger_close(run->ledger);
+        state_close(run->state);
+    }
     pthread_mutex_destroy(&run->publishing);
     arena_free(&run->mem);
     free(run);
@@ -191,6 +201,11 @@ void run_free(struct run *run)
 const struct manifest *run_manifest(const struct run *run)
 {
     return &run->manifest;
+}
+
+struct state *run_state(const struct run *run)
+{
+    return run->state;
 }
 
 struct span run_manifest_text(const struct run *run)

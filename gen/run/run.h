@@ -19,7 +19,17 @@ struct run_observer {
     /* Each entity's first few. */
     void (*reject)(void *self, const struct error *reject);
     /* Renders REPORT_FILE. */
-    bool (*report)(void *self, struct state *state, const struct manifest *m, struct buffer *html, struct error *err);
+    bool (*report)(struct state *state, const struct manifest *m, struct buffer *html, struct error *err);
+};
+
+/* What a watcher keeps open from run to run. Its sources all hold changes. */
+struct run_session {
+    struct state *state;
+    struct ledger *ledger;
+    const struct node *const *sources; /* by the job's entities, in place of their own */
+    void *self;
+    /* Called within the commit. */
+    bool (*record)(void *self, uint64_t generation, struct error *err);
 };
 
 /* All of it must outlive the run. */
@@ -37,6 +47,7 @@ struct run_request {
     const char *date;   /* YYYY-MM-DD */
     int64_t created;    /* seconds since 1970 */
     struct run_observer observer;
+    const struct run_session *session; /* or NULL */
 };
 
 struct run;
@@ -56,6 +67,7 @@ void run_abandon(struct run *run);
 /* Once it is open. After a failure, the counts are those so far. */
 const struct manifest *run_manifest(const struct run *run);
 /* Once it is executed. */
+struct state *run_state(const struct run *run);
 struct span run_manifest_text(const struct run *run);
 const char *run_folder(const struct run *run);
 /* Whether it failed only because of too many rejects, so that the manifest's counts of rows are complete. */

@@ -83,20 +83,25 @@ bool staging_check_names(struct run *run, struct error *err)
     return ok;
 }
 
-/* OUTPUT/rejects lists the rows of each entity's last run only while that run has failed. */
-static bool replace_loose_rejects(struct run *run, bool with_staged, struct error *err)
+/* OUTPUT/rejects has an entity's lists only while its last run is one that failed on rejects. */
+static bool replace_loose_lists(struct run *run, const char *subfolder, bool with_staged, struct error *err)
 {
-    const char *folder = path_join(&run->mem, run->state->output, REJECTS_FOLDER);
+    const char *folder = path_join(&run->mem, run->state->output, subfolder);
     for (size_t i = 0; i < run->manifest.entity_count; i++) {
-        const struct manifest_entity *e = &run->manifest.entities[i];
-        const char *path = arena_printf(&run->mem, "%s/%s.csv", folder, e->name);
-        const char *staged = arena_printf(&run->mem, "%s/" REJECTS_FOLDER "/%s.csv", run->staging, e->name);
-        if (with_staged && e->rejected ? !folder_make(folder, FOLDER_SHARED, err) || !file_rename(staged, path, err)
-                                       : !path_remove(path, err))
+        const char *name = run->manifest.entities[i].name, *path = arena_printf(&run->mem, "%s/%s.csv", folder, name);
+        const char *staged = arena_printf(&run->mem, "%s/%s/%s.csv", run->staging, subfolder, name);
+        if (with_staged && path_exists(staged) ? !folder_make(folder, FOLDER_SHARED, err) || !file_rename(staged, path, err)
+                                               : !path_remove(path, err))
             return false;
     }
     remove(folder); /* only if that left it empty */
     return true;
+}
+
+static bool replace_loose_rejects(struct run *run, bool with_staged, struct error *err)
+{
+    return replace_loose_lists(run, REJECTS_FOLDER "/" UNKNOWN_CODES_FOLDER, with_staged, err) &&
+           replace_loose_lists(run, REJECTS_FOLDER, with_staged, err);
 }
 
 bool staging_keep_rejects(struct run *run, struct error *err)
@@ -131,7 +136,7 @@ static bool stage_report(struct run *run, struct error *err)
 {
     const struct run_observer *observer = &run->request->observer;
     struct buffer html = { 0 };
-    bool ok = !observer->report || (observer->report(observer->self, run->state, &run->manifest, &html, err) &&
+    bool ok = !observer->report || (observer->report( run->state, &run->manifest, &html, err) &&
                                     stage_file(run, REPORT_FILE, buffer_span(&html), err));
     buffer_free(&html);
     return ok;
@@ -163,7 +168,9 @@ static bool record(struct run *run, struct error *err)
             return false;
         shapes_record(s, entity);
     }
-    if (!publish_record(s, &run->manifest, run->manifest_text, err))
+    const struct run_session *session = run->request->session;
+    if (!publish_record(s, &run->manifest, run->manifest_text, err) ||
+        (session && !session->record(session->self, run->manifest.generation, err)))
         return false;
     ledger_record(run->ledger, run->manifest.generation);
     return true;

@@ -1,5 +1,19 @@
 #include "gen/run/task.h"
 
+#include "base/machine.h"
+
+bool holds_changes(const struct run_request *request, const struct entity_spec *entity)
+{
+    return entity->changes.on || request->session;
+}
+
+void run_report_progress(const struct run *run, const char *label, uint64_t rows, double started, double done)
+{
+    const struct run_observer *observer = &run->request->observer;
+    if (observer->progress)
+        observer->progress(observer->self, &(struct run_progress){ label, rows, clock_seconds() - started, done });
+}
+
 bool task_write(struct run *run, struct task *task, enum file_kind kind, const struct feed *feed, struct error *err)
 {
     struct manifest_entity *summary = task->summary;
@@ -14,7 +28,7 @@ bool task_write(struct run *run, struct task *task, enum file_kind kind, const s
         .created = run->request->created,
         .total_scale = total < 0 ? -1 : (int)summary->schema.columns[total].scale,
     });
-    bool ok = pipeline_run(run->pipeline, feed, dealer, outlet, summary->stage_seconds, err);
+    bool ok = pipeline_run(run->pipeline, feed, &(struct destination){ dealer, outlet }, summary->stage_seconds, err);
     if (ok)
         outlet_list(outlet, &run->mem, &task->written);
     summary->files = task->written.files.items;

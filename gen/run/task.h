@@ -10,7 +10,8 @@
 struct task {
     const struct entity_spec *spec;
     struct manifest_entity *summary;
-    struct source *source;
+    struct intake *intake;
+    struct stash *stash;
     const struct mapping *mapping;
     const struct form *form;
     struct book *book;
@@ -41,7 +42,10 @@ struct run {
 bool task_write_upserts(struct run *run, struct task *task, struct error *err);
 /* deletes.c: once all upserts, and the deletes of the entities after it, are done. */
 bool task_write_deletes(struct run *run, struct task *task, struct error *err);
-/* task.c: takes a feed through the pipeline into files of one kind. */
+/* task.c */
+bool holds_changes(const struct run_request *request, const struct entity_spec *entity);
+void run_report_progress(const struct run *run, const char *label, uint64_t rows, double started, double done);
+/* Takes a feed through the pipeline into files of one kind. */
 bool task_write(struct run *run, struct task *task, enum file_kind kind, const struct feed *feed, struct error *err);
 
 /* staging.c */

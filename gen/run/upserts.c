@@ -1,15 +1,17 @@
 /* The feed from an entity's source. */
 #include "base/files.h"
 #include "base/machine.h"
+#include "gen/run/changes.h"
 #include "gen/run/convert.h"
+#include "gen/run/intake.h"
 #include "gen/run/rejects.h"
-#include "gen/run/task.h"
 
 enum { REJECTS_SHOWN = 5 };
 
 struct upserts {
     struct run *run;
     struct task *task;
+    struct changes *changes; /* NULL for a whole extract */
     struct converter *converter;
     struct reject_log rejects;
     struct tally *tally;
@@ -23,7 +25,10 @@ struct upserts {
 static enum pull read_source(void *self, size_t bytes, struct parcel *p, struct error *err)
 {
     struct upserts *u = self;
-    return u->stopped ? PULL_END : source_cut(u->task->source, bytes, &p->batch, err);
+    if (u->stopped)
+        return PULL_END;
+    return u->task->stash ? stash_cut(u->task->stash, bytes, p, err)
+                          : source_cut(u->task->intake->source, bytes, &p->batch, err);
 }
 
 static void filter_rows(const struct mapping *mapping, struct batch *b)
@@ -39,13 +44,22 @@ static void filter_rows(const struct mapping *mapping, struct batch *b)
 static bool map_rows(void *self, struct parcel *p, struct error *err)
 {
     const struct upserts *u = self;
-    if (!source_split(u->task->source, &p->batch, err))
+    const struct task *task = u->task;
+    if (task->stash)
+        stash_split(task->stash, &p->batch);
+    else if (!source_split(task->intake->source, &p->batch, err))
         return false;
     if (!p->batch.rows)
         return true;
-    filter_rows(u->task->mapping, &p->batch);
-    mapping_apply(u->task->mapping, &p->batch, &p->mapped);
-    form_prepare(u->task->form, FILE_UPSERT, &p->mapped.rows);
+    struct cell *all_keys[MOST_KEY_LEVELS] = { 0 };
+    if (u->changes)
+        changes_flag_rows(u->changes, p, all_keys);
+    else if (!task->stash) /* routing has done it */
+        filter_rows(task->mapping, &p->batch);
+    mapping_apply(task->mapping, &p->batch, &p->mapped);
+    form_prepare(task->form, FILE_UPSERT, &p->mapped.rows);
+    if (u->changes)
+        memcpy(p->mapped.rows.legacy, all_keys, sizeof all_keys);
     converter_prepare(u->converter, p);
     return true;
 }
@@ -79,7 +93,7 @@ static void count_rows(struct upserts *u, const struct parcel *p)
         inserted += p->mapped.rows.operations[row] == OP_INSERT;
         updated += p->mapped.rows.operations[row] == OP_UPDATE;
         rejected += b->flags[row] & ROW_REJECTED;
-        filtered += b->flags[row] == ROW_FILTERED;
+        filtered += (b->flags[row] & (ROW_FILTERED | ROW_REJECTED)) == ROW_FILTERED;
         any_flags |= b->flags[row];
     }
     struct manifest_entity *e = u->task->summary;
@@ -116,7 +130,8 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
 {
     struct upserts *u = self;
     struct batch *b = &p->batch;
-    source_count(u->task->source, b);
+    if (!u->task->stash)
+        source_count(u->task->intake->source, b);
     uint32_t wanted = rows_wanted(u, b);
     if (!u->task->needed_whole)
         keep_first_rows(b, wanted);
@@ -126,7 +141,7 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
     count_rows(u, p);
     if (b->rows)
         tally_add(u->tally, &p->mapped);
-    if (!log_rejects(u, b, err))
+    if (!tally_ok(u->tally, err) || !log_rejects(u, b, err))
         return false;
     judge_rejects(u->run, u->task, UINT64_MAX); /* a share is known only at the end */
     if (u->run->overrun && b->rows)
@@ -139,49 +154,55 @@ static void between_rounds(void *self)
     struct upserts *u = self;
     const struct run_request *request = u->run->request;
     u->stopped = request->kind == RUN_TRIAL && !u->wanted && !u->task->needed_whole;
-    if (!request->observer.progress)
-        return;
-    uint64_t size = source_facts(u->task->source)->size;
-    struct run_progress progress = {
-        .entity = u->task->spec->name,
-        .rows = u->task->summary->read,
-        .seconds = clock_seconds() - u->started,
-        .done = size ? (double)source_position(u->task->source) / (double)size : -1,
-    };
-    request->observer.progress(request->observer.self, &progress);
+    double done = u->task->stash ? stash_done(u->task->stash) : source_done(u->task->intake->source);
+    run_report_progress(u->run, u->task->spec->name, u->task->summary->read, u->started, done);
 }
 
-static bool open_book(struct run *run, struct task *task, struct error *err)
+static bool start(struct upserts *u, struct error *err)
 {
-    task->book = task->summary->base ? ledger_book(run->ledger, task->spec->name, err)
-                                     : ledger_fresh_book(run->ledger, task->spec->name);
-    if (task->book)
-        task->book->changed = true;
-    return task->book != NULL;
+    struct run *run = u->run;
+    struct task *task = u->task;
+    const char *name = task->spec->name;
+    u->rejects.path = arena_printf(&run->mem, "%s/" REJECTS_FOLDER "/%s.csv", run->staging, name);
+    u->tally = tally_new(task->mapping);
+    task->book = task->summary->base ? ledger_book(run->ledger, name, err) : ledger_fresh_book(run->ledger, name);
+    if (!task->book || !intake_start(run, task, err))
+        return false;
+    task->book->changed = true;
+    u->keys_unread = task->intake->keys_unread;
+    if (holds_changes(run->request, task->spec)) {
+        u->changes = changes_open(run, task, err);
+        if (!u->changes)
+            return false;
+    }
+    u->converter = converter_open(run->ledger, task->book, task->spec, &task->summary->schema, err);
+    return u->converter != NULL;
+}
+
+static bool finish(struct upserts *u, struct error *err)
+{
+    struct run *run = u->run;
+    struct task *task = u->task;
+    judge_rejects(run, task, task->summary->read);
+    if (u->changes)
+        task->book->losses = LOSES_DOOMED;
+    else
+        task->book->losses = u->keys_unread ? HOLDS_UNSEEN : LOSES_UNSEEN;
+    tally_finish(u->tally, &run->mem, &task->summary->tally);
+    return (u->stopped || task->stash || source_finish(task->intake->source, err)) &&
+           reject_log_finish(&u->rejects, &run->mem, task->summary, err) && tally_write_codes(&task->summary->tally, path_folder(&run->mem, u->rejects.path), task->spec->name, err);
 }
 
 bool task_write_upserts(struct run *run, struct task *task, struct error *err)
 {
     struct upserts u = { .run = run, .task = task, .started = clock_seconds(), .wanted = run->request->limit };
-    u.rejects.path = arena_printf(&run->mem, "%s/" REJECTS_FOLDER "/%s.csv", run->staging, task->spec->name);
-    u.tally = tally_new(task->mapping);
-    if (open_book(run, task, err))
-        u.converter = converter_open(run->ledger, task->book, task->spec, &task->summary->schema, err);
-    bool ok = u.converter &&
-              task_write(run, task, FILE_UPSERT, &(struct feed){ &u, read_source, map_rows, key_rows, between_rounds },
-                         err) &&
-              (u.stopped || source_finish(task->source, err)) &&
-              reject_log_finish(&u.rejects, &run->mem, task->summary, err);
-    if (ok) {
-        judge_rejects(run, task, task->summary->read);
-        task->book->judged = !u.keys_unread;
-        tally_finish(u.tally, &run->mem, &task->summary->tally);
-    }
+    struct feed feed = { &u, read_source, map_rows, key_rows, between_rounds };
+    bool ok = start(&u, err) && task_write(run, task, FILE_UPSERT, &feed, err) && finish(&u, err);
     converter_close(u.converter);
+    changes_close(u.changes);
     tally_free(u.tally);
     reject_log_free(&u.rejects);
-    source_close(task->source);
-    task->source = NULL;
+    intake_leave(task);
     task->summary->seconds += clock_seconds() - u.started;
     return ok;
 }

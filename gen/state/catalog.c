@@ -16,7 +16,7 @@ static const char tables[] =
     /* How each entity numbers a level of its key (`target` is '') or one of its columns. */
     "CREATE TABLE key_uses(entity TEXT NOT NULL COLLATE NOCASE, target TEXT NOT NULL COLLATE NOCASE,"
     " level INTEGER NOT NULL, key_table TEXT NOT NULL, unnamed INTEGER NOT NULL, is_integer INTEGER NOT NULL,"
-    " sources TEXT NOT NULL, PRIMARY KEY(entity, target, level)) STRICT, WITHOUT ROWID;"
+    " sources TEXT NOT NULL, rules TEXT NOT NULL, PRIMARY KEY(entity, target, level)) STRICT, WITHOUT ROWID;"
     /* What an entity's rows point to: its parent (`name` is '') or a `refers` column's row. */
     "CREATE TABLE links(id INTEGER PRIMARY KEY, entity TEXT NOT NULL COLLATE NOCASE, name TEXT NOT NULL COLLATE NOCASE,"
     " target TEXT NOT NULL COLLATE NOCASE, level INTEGER NOT NULL) STRICT;"
@@ -27,9 +27,10 @@ static const char tables[] =
     "0,"
     " discarded INTEGER NOT NULL DEFAULT 0, forgotten INTEGER NOT NULL DEFAULT 0, removed INTEGER NOT NULL DEFAULT 0) "
     "STRICT;"
-    /* baselines/ID.rows, unless `length` is 0. A snapshot stands alone; any other builds on the layers before it.
+    /* baselines/FILE.rows, unless `length` is 0. A snapshot stands alone; any other builds on the layers before it.
      * `replaces` tells a full run's snapshot from one that only compacts. */
-    "CREATE TABLE layers(id INTEGER PRIMARY KEY, entity TEXT NOT NULL COLLATE NOCASE, generation INTEGER NOT NULL,"
+    "CREATE TABLE layers(id INTEGER PRIMARY KEY, file INTEGER NOT NULL,"
+    " entity TEXT NOT NULL COLLATE NOCASE, generation INTEGER NOT NULL,"
     " snapshot INTEGER NOT NULL, replaces INTEGER NOT NULL, length INTEGER NOT NULL, checksum INTEGER NOT NULL,"
     " rows INTEGER NOT NULL) STRICT;"
     /* Small facts that must change together with a generation. */

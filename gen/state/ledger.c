@@ -1,6 +1,7 @@
 #include "gen/state/ledger.h"
 
 #include "base/files.h"
+#include "gen/state/layers.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@ struct open_table {
 };
 
 struct ledger {
+    struct arena mem;
     struct state *state;
     bool read_only;
     uint64_t last_table;
@@ -29,20 +31,14 @@ struct ledger *ledger_open(struct state *s, bool read_only, struct error *err)
     struct query *q = catalog_query(s->catalog, "SELECT id, entity, name, target, level FROM links ORDER BY id", "");
     while (query_next(q))
         LIST_ADD(l->links,
-                 (struct link){ (uint32_t)query_number(q, 0), query_text(q, 1, &s->mem), query_text(q, 2, &s->mem),
-                                query_text(q, 3, &s->mem), (unsigned)query_number(q, 4), false });
+                 (struct link){ (uint32_t)query_number(q, 0), query_text(q, 1, &l->mem), query_text(q, 2, &l->mem),
+                                query_text(q, 3, &l->mem), (unsigned)query_number(q, 4), false });
     if (catalog_ok(s->catalog, err) &&
         (read_only || (folder_make(path_join(&s->mem, s->folder, KEYS_FOLDER), FOLDER_PRIVATE, err) &&
                        folder_make(path_join(&s->mem, s->folder, BASELINES_FOLDER), FOLDER_PRIVATE, err))))
         return l;
     ledger_close(l);
     return NULL;
-}
-
-static const char *layer_path(struct ledger *l, uint64_t id)
-{
-    return path_join(&l->state->mem, l->state->folder,
-                     arena_printf(&l->state->mem, BASELINES_FOLDER "/%" PRIu64 ".rows", id));
 }
 
 static void forget_survivors(struct book *book)
@@ -61,14 +57,15 @@ void ledger_close(struct ledger *l)
         keytab_close(l->tables.items[i].keys);
     for (size_t i = 0; i < l->books.count; i++) {
         struct book *book = l->books.items[i];
-        if (book->layer)
-            unlink(layer_path(l, book->layer));
+        if (book->file)
+            unlink(layer_path(l->state, book->file));
         forget_survivors(book);
         baseline_free(&book->rows);
     }
     free(l->tables.items);
     free(l->books.items);
     free(l->links.items);
+    arena_free(&l->mem);
     free(l);
 }
 
@@ -90,7 +87,7 @@ struct keytab *ledger_table(struct ledger *l, const struct table_spec *spec, str
     table.id = table.id ? table.id : ++l->last_table;
     struct keytab_setup setup = {
         .name = spec->name,
-        .path = path_join(&s->mem, s->folder, arena_printf(&s->mem, KEYS_FOLDER "/%" PRIu64 ".keys", table.id)),
+        .path = path_join(&l->mem, s->folder, arena_printf(&s->mem, KEYS_FOLDER "/%" PRIu64 ".keys", table.id)),
         .extent = table.extent,
         .scoped = spec->above != NULL,
         .read_only = l->read_only,
@@ -114,31 +111,6 @@ bool ledger_tables(struct ledger *l, const struct table_spec *last, struct keyta
     return true;
 }
 
-static bool read_layers(struct ledger *l, const char *entity, uint64_t last, struct baseline *rows, struct error *err)
-{
-    struct query *q =
-        catalog_query(l->state->catalog,
-                      "SELECT id, length, checksum FROM layers WHERE entity = ?1 AND length AND id <= ?2"
-                      " AND id >= (SELECT max(id) FROM layers WHERE entity = ?1 AND id <= ?2 AND snapshot)"
-                      " ORDER BY id",
-                      "tn", entity, last);
-    bool ok = true;
-    while (query_next(q))
-        ok = ok && baseline_read(rows, layer_path(l, query_number(q, 0)),
-                                 (struct extent){ query_number(q, 1), query_number(q, 2) }, err);
-    return ok && catalog_ok(l->state->catalog, err);
-}
-
-bool ledger_read_around(struct ledger *l, const char *entity, uint64_t generation, struct baseline *before,
-                        struct baseline *after, struct error *err)
-{
-    struct catalog *catalog = l->state->catalog;
-    uint64_t own = catalog_number(catalog, "SELECT min(id) FROM layers WHERE entity = ? AND generation = ?", "tn",
-                                  entity, generation);
-    bool full = catalog_number(catalog, "SELECT replaces FROM layers WHERE id = ?", "n", own);
-    return read_layers(l, entity, own, after, err) && (full || !own || read_layers(l, entity, own - 1, before, err));
-}
-
 static struct book *find_book(struct ledger *l, const char *entity, bool *known)
 {
     *known = true;
@@ -146,7 +118,7 @@ static struct book *find_book(struct ledger *l, const char *entity, bool *known)
         if (names_match(span_of(l->books.items[i]->entity), span_of(entity)))
             return l->books.items[i];
     *known = false;
-    struct book *book = ARENA_NEW(&l->state->mem, struct book, 1);
+    struct book *book = ARENA_NEW(&l->mem, struct book, 1);
     book->entity = entity;
     LIST_ADD(l->books, book);
     return book;
@@ -156,7 +128,7 @@ struct book *ledger_book(struct ledger *l, const char *entity, struct error *err
 {
     bool known;
     struct book *book = find_book(l, entity, &known);
-    return known || read_layers(l, entity, INT64_MAX, &book->rows, err) ? book : NULL;
+    return known || layers_read(l->state, entity, INT64_MAX, &book->rows, err) ? book : NULL;
 }
 
 struct book *ledger_fresh_book(struct ledger *l, const char *entity)
@@ -191,9 +163,9 @@ const struct link *ledger_links(const struct ledger *l, size_t *count)
 static struct bits surviving_rows(const struct book *book)
 {
     struct bits survivors = bits_new(book->rows.count);
-    const uint64_t *words = baseline_words(&book->rows), needed = BASELINE_PRESENT | (book->judged ? BASELINE_SEEN : 0);
+    const uint64_t *words = baseline_words(&book->rows);
     for (size_t id = 0; id < book->rows.count; id++)
-        survivors.words[id / 64] |= (uint64_t)((words[id] & needed) == needed) << id % 64;
+        survivors.words[id / 64] |= (words[id] & BASELINE_PRESENT & !book_loses(book, words[id])) << id % 64;
     return survivors;
 }
 
@@ -230,16 +202,16 @@ bool ledger_survivors(struct ledger *l, const struct entity_spec *entity, unsign
 
 static bool write_layers(struct ledger *l, struct error *err)
 {
-    uint64_t last = catalog_number(l->state->catalog, "SELECT max(id) FROM layers", "");
+    uint64_t last = layers_last_file(l->state);
     if (!catalog_ok(l->state->catalog, err))
         return false;
     for (size_t i = 0; i < l->books.count; i++) {
         struct book *book = l->books.items[i];
         if (!book->changed)
             continue;
-        book->layer = ++last;
+        book->file = ++last;
         book->present = baseline_present(&book->rows);
-        if (!baseline_write(&book->rows, book->snapshot, layer_path(l, book->layer), &book->extent, err))
+        if (!baseline_write(&book->rows, book->snapshot, layer_path(l->state, book->file), &book->extent, err))
             return false;
     }
     return true;
@@ -253,7 +225,7 @@ bool ledger_save(struct ledger *l, struct error *err)
         ok = keytab_flush(l->tables.items[i].keys, &l->tables.items[i].extent, err);
     for (size_t i = 0; ok && i < l->books.count; i++) {
         const struct book *book = l->books.items[i];
-        ok = !book->layer || !book->extent.length || file_flush(layer_path(l, book->layer), err);
+        ok = !book->file || !book->extent.length || file_flush(layer_path(l->state, book->file), err);
     }
     return ok && file_flush(path_join(&s->mem, s->folder, KEYS_FOLDER), err) &&
            file_flush(path_join(&s->mem, s->folder, BASELINES_FOLDER), err);
@@ -278,10 +250,10 @@ void ledger_record(struct ledger *l, uint64_t generation)
     }
     for (size_t i = 0; i < l->books.count; i++) {
         struct book *book = l->books.items[i];
-        if (book->layer)
-            catalog_run(catalog, "INSERT INTO layers VALUES(?,?,?,?,?,?,?,?)", "ntnnnnnn", book->layer, book->entity,
-                        book->amends ? book->amends : generation, (uint64_t)book->snapshot, (uint64_t)book->replaces,
-                        book->extent.length, book->extent.checksum, book->present);
+        if (book->file)
+            catalog_run(catalog, "INSERT INTO layers VALUES(NULL,?,?,?,?,?,?,?,?)", "ntnnnnnn", book->file,
+                        book->entity, book->amends ? book->amends : generation, (uint64_t)book->snapshot,
+                        (uint64_t)book->replaces, book->extent.length, book->extent.checksum, book->present);
         forget_survivors(book);
         *book = (struct book){ .entity = book->entity, .rows = book->rows };
     }

@@ -8,6 +8,14 @@
 #include "keyconv/keytab.h"
 #include "mapping/job.h"
 
+/* Which of a baseline's rows the run in hand means to delete. */
+enum losses {
+    LOSES_NONE,
+    LOSES_UNSEEN, /* those that its whole extract lacks */
+    HOLDS_UNSEEN, /* none, since a row whose key cannot be read could be any of those */
+    LOSES_DOOMED, /* those that a source of changes has deleted */
+};
+
 /* An entity's baseline. */
 struct book {
     const char *entity;
@@ -18,12 +26,19 @@ struct book {
     bool snapshot;   /* that layer stands alone */
     bool replaces;   /* and supersedes the earlier ones */
     uint64_t amends; /* if not 0, the generation that the layer belongs to */
-    bool judged;     /* a present row that is not marked as seen is to be deleted */
+    enum losses losses;
 
     struct bits survivors[MOST_KEY_LEVELS];
-    uint64_t layer, present;
+    uint64_t file, present;
     struct extent extent;
 };
+
+static inline bool book_loses(const struct book *book, uint64_t word)
+{
+    if (book->losses == LOSES_DOOMED)
+        return (word & ~(uint64_t)BASELINE_PASSING) == BASELINE_DOOMED;
+    return book->losses == LOSES_UNSEEN && baseline_is_unseen(word);
+}
 
 /* How some entity's rows point to those of another. */
 struct link {
@@ -47,9 +62,6 @@ bool ledger_tables(struct ledger *l, const struct table_spec *last, struct keyta
 struct book *ledger_book(struct ledger *l, const char *entity, struct error *err);
 /* An empty book that replaces the entity's baseline. */
 struct book *ledger_fresh_book(struct ledger *l, const char *entity);
-/* The entity's baseline as that generation's run found it (empty, for a full run) and as it left it. */
-bool ledger_read_around(struct ledger *l, const char *entity, uint64_t generation, struct baseline *before,
-                        struct baseline *after, struct error *err);
 
 /* The id of this link, which is added if need be. */
 uint32_t ledger_link(struct ledger *l, struct link link);

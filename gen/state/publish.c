@@ -119,6 +119,13 @@ bool publish_recover(struct state *s, struct error *err)
     return ok && catalog_ok(s->catalog, err);
 }
 
+bool publish_withdraw(struct state *s, const char *folder, const char *run, struct error *err)
+{
+    const char *hidden = arena_printf(&s->mem, "%s/%s.old", path_folder(&s->mem, folder), staging_name(s, run));
+    return !path_exists(folder) || is_of_another_run(folder, run) ||
+           (file_rename(folder, hidden, err) && path_remove(hidden, err));
+}
+
 static bool sweep_staging(struct state *s, struct error *err)
 {
     const char *prefix = staging_name(s, ""), **names = folder_list(&s->mem, s->output, err);
@@ -135,7 +142,7 @@ static bool sweep_baselines(struct state *s, struct error *err)
         struct span digits = { *name, strspn(*name, "0123456789") };
         uint64_t id;
         if (!span_to_number(digits, &id) || strcmp(*name + digits.len, ".rows") != 0 ||
-            catalog_number(s->catalog, "SELECT length FROM layers WHERE id = ?", "n", id))
+            catalog_number(s->catalog, "SELECT length FROM layers WHERE file = ?", "n", id))
             continue;
         if (!catalog_ok(s->catalog, err) || !path_remove(path_join(&s->mem, folder, *name), err))
             return false;

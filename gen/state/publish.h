@@ -15,5 +15,7 @@ const char *publish_staging(struct state *s, const char *run);
 bool publish_record(struct state *s, const struct manifest *m, struct span text, struct error *err);
 /* Gives committed and discarded generations' folders their names. Needs no lock. */
 bool publish_recover(struct state *s, struct error *err);
+/* Removes a generation's folder, whole or not at all, if it is that run's. Needs the lock. */
+bool publish_withdraw(struct state *s, const char *folder, const char *run, struct error *err);
 /* Removes the staging folders and baseline files that the catalog has no use for. Needs the lock. */
 bool publish_sweep(struct state *s, struct error *err);

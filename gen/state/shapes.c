@@ -65,6 +65,12 @@ static bool check_step(struct state *s, const char *subject, const struct key_st
         return error_usage(err, step->at, step->integer ? "remove `type: integer`" : "put `type: integer` back",
                            "%s was numbered as %s, so `007` and `7` would no longer find their keys", subject,
                            step->integer ? "text" : "an integer");
+    const char *rules = query_text(known, 5, &s->mem);
+    /* A column's rules may be mended: its rows then go out as updates, and keep their own keys. */
+    if (!*query_text(known, 6, &s->mem) && strcmp(rules, step->rules ? step->rules : "") != 0) {
+        error_usage(err, step->at, NULL, "%s is cleaned by other rules than it was numbered with, so its rows could get new keys", subject);
+        return *rules ? error_hint(err, "put `clean` back as it was: %s", rules) : error_hint(err, "remove its `clean`");
+    }
     if (is_reordered(sources, step)) {
         error_usage(err, step->at, NULL, "%s lists its columns in another order, which would number the rows anew",
                     subject);
@@ -78,7 +84,7 @@ static bool check_path(struct state *s, const struct entity_spec *e, const char 
                        struct place at, struct error *err)
 {
     struct query *q = catalog_query(s->catalog,
-                                    "SELECT level, key_table, unnamed, is_integer, sources FROM key_uses"
+                                    "SELECT level, key_table, unnamed, is_integer, sources, rules, target FROM key_uses"
                                     " WHERE entity = ? AND target = ? ORDER BY level",
                                     "tt", e->name, column);
     const char *owner = arena_printf(&s->mem, "%s%s%s", e->name, *column ? "." : "", column);
@@ -168,9 +174,9 @@ static void record_path(struct state *s, const char *entity, const char *column,
 {
     for (unsigned level = 0; level < path->levels; level++) {
         const struct key_step *step = &path->steps[level];
-        catalog_run(s->catalog, "INSERT OR REPLACE INTO key_uses VALUES(?,?,?,?,?,?,?)", "ttntnnt", entity, column,
+        catalog_run(s->catalog, "INSERT OR REPLACE INTO key_uses VALUES(?,?,?,?,?,?,?,?)", "ttntnntt", entity, column,
                     (uint64_t)level + 1, step->table->name, (uint64_t)step->table->unnamed, (uint64_t)step->integer,
-                    joined_names(&s->mem, step));
+                    joined_names(&s->mem, step), step->rules ? step->rules : "");
     }
 }
 

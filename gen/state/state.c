@@ -98,15 +98,15 @@ static bool open_catalog(struct state *s, enum state_access access, struct error
     if (!s->catalog)
         return false;
     for (struct query *q = catalog_query(s->catalog, "SELECT identity FROM meta", ""); query_next(q);)
-        s->identity = query_text(q, 0, &s->mem);
+        s->identity = query_text(q, 0, &s->names);
     return catalog_ok(s->catalog, err);
 }
 
 struct state *state_open(const char *folder, const char *output, enum state_access access, struct error *err)
 {
     struct state *s = memory_zeroed(1, sizeof *s);
-    s->folder = arena_text(&s->mem, span_of(folder));
-    s->output = arena_text(&s->mem, span_of(output));
+    s->folder = arena_text(&s->names, span_of(folder));
+    s->output = arena_text(&s->names, span_of(output));
     s->lock = -1;
     if (open_catalog(s, access, err) && publish_recover(s, err))
         return s;
@@ -122,5 +122,6 @@ void state_close(struct state *s)
     if (s->lock >= 0)
         close(s->lock);
     arena_free(&s->mem);
+    arena_free(&s->names);
     free(s);
 }

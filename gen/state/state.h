@@ -15,7 +15,8 @@ enum state_access {
 };
 
 struct state {
-    struct arena mem; /* for results that last until it is closed */
+    struct arena mem; /* for results; its owner may reset it when none is in use */
+    struct arena names;
     const char *folder, *output;
     const char *identity;
     bool exists;
