@@ -62,11 +62,21 @@ uint64_t totals_records(const struct totals *t);
 uint64_t totals_lines(const struct totals *t);
 const struct sum *totals_sum(const struct totals *t); /* of the `total` column */
 
-/* Where rendered bytes go. Each call below appends to all three. */
+/* Where rendered bytes go; zero it to start. Each call below appends to all three. To use it again, set the length of
+ * `bytes` and the count of `marks` to 0, and change nothing else in those two: padding that the buffer still holds
+ * from the frame before is not written again. */
 struct rendering {
     struct buffer bytes;
     struct marks marks; /* stays empty where lines do not repeat enough for marks to help */
     struct totals *totals;
+
+    /* form_render's own: how its last call left things. */
+    struct {
+        const char *data;
+        size_t len, marks;
+        size_t old_marks; /* up to this count, the marks past the last one still describe the buffer */
+        char fill;
+    } left;
 };
 
 /* Renders the `count` rows listed in `picks`. Fails if a key or counter outgrows its field. */

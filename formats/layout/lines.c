@@ -213,6 +213,7 @@ static bool write_whole(const struct form *form, const struct program *program, 
     uint64_t lines = 0;
     bool ok = true;
     out->totals->lines += program->count;
+    out->left.data = NULL;
     for (size_t i = 0; ok && i < program->count; i++)
         ok = line_write(&w, &program->lines[i], &out->bytes, &lines);
     codec_work_free(&w.work);

@@ -8,6 +8,8 @@
 #define INLINED static inline __attribute__((always_inline))
 #define LIKELY(test) __builtin_expect(!!(test), 1)
 
+enum { CELLS_AHEAD = 16 };
+
 typedef char block __attribute__((vector_size(BLOCK), aligned(1), may_alias));
 
 /* A number by row; or with a mask of 0, one for all rows. */
@@ -30,7 +32,8 @@ struct bound {
     struct number_input *numbers;
     struct guard_input *guards; /* by line */
     const struct step **taken;  /* by the record at hand */
-    size_t taken_count, lines;
+    size_t taken_count, lines, room;
+    bool is_plain; /* it has neither stamps nor a choice of steps */
 };
 
 struct renderer {
@@ -39,6 +42,8 @@ struct renderer {
     struct arena mem;
     struct bound bound[3];
     uint64_t partition, lines;
+    char *start, *limit;        /* of the output's buffer, which a long value may move */
+    const struct mark *old_end; /* of the marks that still tell where the buffer holds spaces */
 };
 
 static struct number_input bind_number(struct renderer *r, const struct item *item)
@@ -75,6 +80,8 @@ static void bind(struct renderer *r, const struct program *program, struct bound
 {
     const struct steps *steps = program->steps;
     *b = (struct bound){ .program = program, .taken_count = steps->count, .lines = program->count };
+    b->room = steps->room;
+    b->is_plain = !steps->selective && !steps->stamp_count;
     b->board = memcpy(arena_take(&r->mem, steps->board.len, 1), steps->board.data, steps->board.len);
     b->numbers = arena_take(&r->mem, steps->number_count, sizeof *b->numbers);
     for (size_t i = 0; i < steps->number_count; i++)
@@ -172,11 +179,15 @@ INLINED char *put_digits(char *to, uint64_t number, uint64_t zeros, size_t width
 }
 
 /* The writes below go through the buffer, which they may move. Each returns the new end, or NULL on failure. */
-static char *make_room(struct renderer *r, const struct bound *b, const char *to, size_t more)
+static char *make_room(struct renderer *r, const char *to, size_t room)
 {
     struct buffer *bytes = &r->out->bytes;
-    bytes->len = (size_t)(to - bytes->data);
-    return buffer_room(bytes, b->program->steps->room + more);
+    if (to)
+        bytes->len = (size_t)(to - bytes->data);
+    char *end = buffer_room(bytes, room);
+    r->start = bytes->data;
+    r->limit = bytes->data + bytes->capacity;
+    return end;
 }
 
 static char *put_by_codec(struct renderer *r, const struct bound *b, const struct step *s, char *to)
@@ -184,15 +195,14 @@ static char *put_by_codec(struct renderer *r, const struct bound *b, const struc
     if (!number_write(&r->writer, s->item))
         return NULL;
     struct span field = buffer_span(&r->writer.work.bytes);
-    return mempcpy(make_room(r, b, to, field.len), field.data, field.len);
+    return mempcpy(make_room(r, to, b->room + field.len), field.data, field.len);
 }
 
-static char *put_line(struct renderer *r, const struct bound *b, const struct step *s, char *to)
+static char *put_line(struct renderer *r, const struct bound *b, const struct step *s, const char *to)
 {
-    struct buffer *bytes = &r->out->bytes;
-    bytes->len = (size_t)(to - bytes->data);
+    r->out->bytes.len = (size_t)(to - r->start);
     r->lines--; /* it was counted as one */
-    return line_write(&r->writer, s->line, bytes, &r->lines) ? buffer_room(bytes, b->program->steps->room) : NULL;
+    return line_write(&r->writer, s->line, &r->out->bytes, &r->lines) ? make_room(r, NULL, b->room) : NULL;
 }
 
 INLINED char *put_cell(struct renderer *r, const struct bound *b, char *to, const char *from, size_t len)
@@ -201,9 +211,8 @@ INLINED char *put_cell(struct renderer *r, const struct bound *b, char *to, cons
         copy_block(to, from);
         return to + len;
     }
-    const struct buffer *bytes = &r->out->bytes;
-    if (bytes->capacity - (size_t)(to - bytes->data) < b->program->steps->room + len)
-        to = make_room(r, b, to, len);
+    if ((size_t)(r->limit - to) < b->room + len)
+        to = make_room(r, to, b->room + len);
     return copy_blocks(to, from, len);
 }
 
@@ -244,17 +253,43 @@ struct inputs {
     uint64_t zeros;
 };
 
-/* Pads the hole that ends at `end`, and marks it. */
-INLINED char *finish_hole(const struct step *s, char *end, size_t len, const char *start, struct mark **marks)
+/* Pads the hole that ends at `end`, and marks it. The mark that this one replaces says where the frame before had
+ * spaces. If those end at the same place and start nearby, they are still there, and most of the line goes untouched.
+ */
+INLINED char *pad_and_mark(const struct renderer *r, const struct step *s, char *end, size_t len, struct mark **marks)
 {
-    char *padded = end - len + MAX(len, s->width);
-    if (s->width)
-        fill_blocks(end, s->fill, len <= BLOCK ? s->width : (size_t)(padded - end));
-    if (s->mark != NO_MARK) {
-        uint32_t at = (uint32_t)(end - start);
-        *(*marks)++ = (struct mark){ s->mark, at - (uint32_t)len, at, (uint32_t)(padded - start) };
+    struct mark *mark = (*marks)++;
+    uint32_t at = (uint32_t)(end - r->start), pad = (uint32_t)(MAX(len, s->width) - len);
+    if (LIKELY(mark < r->old_end && mark->pad_end == at + pad && mark->end <= at + 2 * BLOCK)) {
+        block filled = (block){ 0 } + s->fill;
+        *(block *)end = filled;
+        *(block *)(end + BLOCK) = filled;
+    } else if (s->width) {
+        fill_blocks(end, s->fill, len <= BLOCK ? s->width : pad);
     }
-    return padded;
+    *mark = (struct mark){ s->mark, at - (uint32_t)len, at, at + pad };
+    return end + pad;
+}
+
+INLINED struct cell cell_of(struct inputs in, const struct step *s, uint32_t row)
+{
+    const struct cell *cell = &in.cells[s->input][row];
+    __builtin_prefetch(cell + CELLS_AHEAD); /* there are more columns than the processor can follow by itself */
+    return *cell;
+}
+
+INLINED char *put_column(struct renderer *r, const struct bound *b, const struct step *s, struct inputs in,
+                         uint32_t row, char *to, struct mark **marks)
+{
+    const char *board = b->board;
+    struct cell cell = cell_of(in, s, row);
+#pragma GCC unroll 3
+    for (size_t i = 0; i < STEP_LEADS; i++) {
+        struct piece lead = s->leads[i];
+        copy_block(to, board + lead.at);
+        to += lead.len;
+    }
+    return pad_and_mark(r, s, put_cell(r, b, to, in.text + cell.at, cell.len), cell.len, marks);
 }
 
 INLINED char *put_step(struct renderer *r, const struct bound *b, const struct step *s, struct inputs in, uint32_t row,
@@ -263,13 +298,12 @@ INLINED char *put_step(struct renderer *r, const struct bound *b, const struct s
     const char *board = b->board;
     if (s->kind == STEP_LINE)
         return put_line(r, b, s, to);
-    to = copy_blocks(to, board + s->leads[0].at, s->leads[0].len);
-    to = copy_blocks(to, board + s->leads[1].at, s->leads[1].len);
-    to = copy_blocks(to, board + s->leads[2].at, s->leads[2].len);
+    for (size_t i = 0; i < STEP_LEADS && s->leads[i].len; i++)
+        to = copy_blocks(to, board + s->leads[i].at, s->leads[i].len);
     char *end = to;
     size_t len = 0;
-    if (LIKELY(s->kind == STEP_CELL)) {
-        struct cell cell = in.cells[s->input][row];
+    if (s->kind == STEP_CELL) {
+        struct cell cell = cell_of(in, s, row);
         len = cell.len;
         end = put_cell(r, b, to, in.text + cell.at, len);
     } else if (s->kind != STEP_FILL) {
@@ -281,8 +315,13 @@ INLINED char *put_step(struct renderer *r, const struct bound *b, const struct s
             len = r->writer.work.bytes.len;
         }
     }
-    to = finish_hole(s, end, len, r->out->bytes.data, marks);
-    return copy_blocks(to, board + s->after.at, s->after.len);
+    if (s->mark != NO_MARK) {
+        end = pad_and_mark(r, s, end, len, marks);
+    } else if (s->width > len) {
+        fill_blocks(end, s->fill, len <= BLOCK ? s->width : s->width - len);
+        end += s->width - len;
+    }
+    return copy_blocks(end, board + s->after.at, s->after.len);
 }
 
 INLINED char *put_record(struct renderer *r, const struct bound *b, struct inputs in, uint32_t row, char *to,
@@ -291,52 +330,65 @@ INLINED char *put_record(struct renderer *r, const struct bound *b, struct input
     const char *board = b->board;
     for (const struct step **taken = b->taken, **last = taken + b->taken_count; taken < last; taken++) {
         const struct step *s = *taken;
-        struct piece after = s->after;
         char *end;
         if (s->kind == STEP_BARE_CELL) {
-            struct cell cell = in.cells[s->input][row];
+            struct cell cell = cell_of(in, s, row);
             end = put_cell(r, b, to, in.text + cell.at, cell.len);
+        } else if (s->kind == STEP_COLUMN) {
+            end = put_column(r, b, s, in, row, to, marks);
         } else if (s->kind != STEP_BARE_DIGITS || !(end = put_number(b, s, row, in.zeros, to))) {
+            r->writer.row = row;
             if (!(to = put_step(r, b, s, in, row, to, marks)))
                 return NULL;
             continue;
         }
+        struct piece after = s->after;
         copy_block(end, board + after.at);
         to = end + after.len;
     }
     return to;
 }
 
+static struct bound *bound_for(struct renderer *r, uint32_t row)
+{
+    const struct writer *w = &r->writer;
+    const struct program *program = record_program(w->form, w->file.kind, w->rows, row);
+    struct bound *b = &r->bound[program - w->form->record];
+    if (!b->program)
+        bind(r, program, b);
+    return b;
+}
+
 INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count)
 {
     const struct form *form = r->writer.form;
-    const struct rows *rows = r->writer.rows;
-    struct buffer *bytes = &r->out->bytes;
-    struct marks *all_marks = &r->out->marks;
-    const struct inputs in = { rows->batch->text.data, rows->prepared,
+    const struct inputs in = { r->writer.rows->batch->text.data, r->writer.rows->prepared,
                                (unsigned char)form->encoding.zero * UINT64_C(0x0101010101010101) };
-    struct mark *marks = all_marks->list.items + all_marks->list.count;
-    const struct program *program = NULL;
-    struct bound *b = NULL;
+    struct mark *marks = r->out->marks.list.items + r->out->marks.list.count;
+    const bool mixed = form->spec.incremental;
+    struct bound *b = bound_for(r, picks[0]);
+    char *to = make_room(r, NULL, b->room);
+    uint64_t lines = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t row = r->writer.row = picks[i];
-        if (!program || form->spec.incremental) {
-            program = record_program(form, r->writer.file.kind, rows, row);
-            b = &r->bound[program - form->record];
-            if (!b->program)
-                bind(r, program, b);
+        uint32_t row = picks[i];
+        if (mixed)
+            b = bound_for(r, row);
+        if (!b->is_plain) {
+            r->writer.row = row;
+            if (b->program->steps->selective)
+                select_steps(r, b, row);
+            if (!put_stamps(r, b, row, in.zeros))
+                return false;
         }
-        if (program->steps->selective)
-            select_steps(r, b, row);
-        r->lines += b->lines;
-        if (!put_stamps(r, b, row, in.zeros))
+        lines += b->lines;
+        if ((size_t)(r->limit - to) < b->room)
+            to = make_room(r, to, b->room);
+        if (!(to = put_record(r, b, in, row, to, &marks)))
             return false;
-        char *end = put_record(r, b, in, row, buffer_room(bytes, program->steps->room), &marks);
-        if (!end)
-            return false;
-        bytes->len = (size_t)(end - bytes->data);
     }
-    all_marks->list.count = (size_t)(marks - all_marks->list.items);
+    r->lines += lines;
+    r->out->bytes.len = (size_t)(to - r->start);
+    r->out->marks.list.count = (size_t)(marks - r->out->marks.list.items);
     return true;
 }
 
@@ -354,16 +406,47 @@ TARGET_AVX2 static bool put_records_avx2(struct renderer *r, const uint32_t *pic
 #define put_records_avx2 put_records_portably
 #endif
 
+static bool is_as_left(const struct form *form, const struct rendering *out)
+{
+    return out->left.data && out->left.data == out->bytes.data && out->left.fill == form->encoding.space;
+}
+
+static bool continues_frame(const struct form *form, const struct rendering *out)
+{
+    return is_as_left(form, out) && out->bytes.len == out->left.len && out->marks.list.count == out->left.marks;
+}
+
+/* How many marks, of those about to be replaced, can be trusted to say where the buffer holds spaces. */
+static size_t trusted_marks(const struct form *form, const struct rendering *out)
+{
+    if (is_as_left(form, out) && !out->bytes.len && !out->marks.list.count)
+        return out->left.marks;
+    return continues_frame(form, out) ? out->left.old_marks : 0;
+}
+
 bool form_render(const struct form *form, struct file_id file, const struct rows *rows, const uint32_t *picks,
                  size_t count, struct rendering *out, struct error *err)
 {
     struct renderer r = { .writer = { .form = form, .file = file, .rows = rows, .piece = 1, .err = err },
                           .out = out,
                           .partition = file.partition };
-    for (unsigned op = 0; op < form_operations(form); op++)
+    if (!count)
+        return true;
+    bool fills_spaces = true;
+    for (unsigned op = 0; op < form_operations(form); op++) {
         out->marks.holes = MAX(out->marks.holes, form->record[op].steps->marks);
+        fills_spaces = fills_spaces && form->record[op].steps->fills_spaces;
+    }
+    bool all_ours = !out->marks.list.count || continues_frame(form, out);
+    out->left.old_marks = fills_spaces ? trusted_marks(form, out) : 0;
     LIST_RESERVE(out->marks.list, out->marks.list.count + count * out->marks.holes + 1);
+    r.old_end = out->marks.list.items + out->left.old_marks;
+
     bool ok = form->vector ? put_records_avx2(&r, picks, count) : put_records_portably(&r, picks, count);
+    out->left.data = ok && fills_spaces && all_ours ? out->bytes.data : NULL;
+    out->left.len = out->bytes.len;
+    out->left.marks = out->marks.list.count;
+    out->left.fill = form->encoding.space;
     out->totals->lines += r.lines;
     totals_add_rows(out->totals, file.kind, rows, picks, count);
     codec_work_free(&r.writer.work);

@@ -63,9 +63,10 @@ static bool spelling_is_special(const struct codec *c, const struct byte_set *se
 static enum treatment choose_treatment(const struct codec *c, const struct byte_set *special)
 {
     const struct field *f = c->field;
-    bool odd_fill = f->fill.raw || f->fill.text.len > 1, odd_token = f->null.raw || f->empty.raw;
+    bool odd_fill = f->fill.raw || f->fill.text.len > 1,
+         odd_token = (f->null.raw || f->empty.raw) && !c->encoding->ascii;
     if (c->right || f->prefix || odd_fill || odd_token || f->style->longest || !c->null.data ||
-        (type_is_number(c->type) && (!codec_keeps_spelling(c) || c->digits)) ||
+        (type_is_number(c->type) && !codec_keeps_spelling(c)) ||
         (c->type != TYPE_TEXT && spelling_is_special(c, special)))
         return TREAT_FULLY;
     bool rewritten = (c->date && c->format) || (f->style->always && !type_is_number(c->type)) || !c->encoding->ascii;
@@ -84,6 +85,8 @@ static void plan_slot(struct slot *slot)
 
     unsigned room = c->width && !c->wraps ? c->width - MIN(c->width, quoted ? 2U : 0U) : c->width;
     slot->longest = MIN(c->width ? room : UINT32_MAX, c->max_width ? c->max_width : UINT32_MAX);
+    if (c->digits)
+        slot->longest = MIN(slot->longest, c->digits + (c->scale != 0));
     if (c->date)
         slot->longest = date_width(c->date) > slot->longest ? 0 : UINT32_MAX;
     slot->bad_first = slot->bad_last = -1;

@@ -10,7 +10,7 @@ struct planner {
     LIST(const struct item *) numbers;
     struct step open; /* the step being filled */
     unsigned leads;   /* of it that are taken */
-    bool has_hole;
+    bool has_hole, other_fill;
     size_t room;
     uint32_t marks;
 };
@@ -21,6 +21,10 @@ static void close_step(struct planner *p)
     bool bare = !p->leads && !s->width && s->mark == NO_MARK && s->after.len <= BLOCK;
     if (bare && (s->kind == STEP_CELL || s->kind == STEP_DIGITS))
         s->kind = s->kind == STEP_CELL ? STEP_BARE_CELL : STEP_BARE_DIGITS;
+    uint32_t longest = MAX(MAX(s->leads[0].len, s->leads[1].len), MAX(s->leads[2].len, s->after.len));
+    if (s->kind == STEP_CELL && s->width && s->mark != NO_MARK && longest <= BLOCK)
+        s->kind = STEP_COLUMN;
+    p->other_fill |= s->width && !s->right && s->fill != p->form->encoding.space;
     if (p->leads || p->has_hole)
         LIST_ADD(p->steps, *s);
     *s = (struct step){ .kind = STEP_FILL, .mark = NO_MARK };
@@ -39,7 +43,8 @@ static bool extend(struct piece *last, struct piece next)
 static void add_piece(struct planner *p, struct piece piece)
 {
     p->room += piece.len;
-    if (p->has_hole ? extend(&p->open.after, piece) : p->leads && extend(&p->open.leads[p->leads - 1], piece))
+    struct piece *last = p->has_hole ? &p->open.after : p->leads ? &p->open.leads[p->leads - 1] : NULL;
+    if (last && extend(last, piece))
         return;
     if (p->has_hole || p->leads == STEP_LEADS)
         close_step(p);
@@ -102,7 +107,7 @@ static size_t add_stamps(struct planner *p, const struct item *item, const struc
     size_t count = 0, len = 0;
     for (; item + count < end && can_stamp(&item[count]); count++)
         len += (size_t)item[count].size;
-    for (size_t first = 0; first + count <= p->stamps.count; first++) {
+    for (size_t first = 0; first < p->stamps.count && count <= p->stamps.count - first; first++) {
         const struct stamp *run = &p->stamps.items[first];
         size_t same = 0;
         for (uint32_t at = run->at; same < count && run[same].at == at; at += (uint32_t)item[same++].size) {
@@ -202,6 +207,7 @@ const struct steps *steps_plan(struct arena *mem, const struct form *form, const
     out->numbers = kept(mem, p.numbers.items, out->number_count = p.numbers.count, sizeof *out->numbers);
     out->lines = lines;
     out->room = p.room;
+    out->fills_spaces = !p.other_fill;
     out->marks = p.marks;
     return out;
 }

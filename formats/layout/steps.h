@@ -20,6 +20,7 @@ struct piece {
 enum step_kind {
     STEP_BARE_CELL,   /* a cell and at most a block after it: no leads, padding or mark */
     STEP_BARE_DIGITS, /* the same for a number that is just its digits */
+    STEP_COLUMN,      /* a padded and marked cell, with no piece longer than a block */
     STEP_CELL,
     STEP_DIGITS,
     STEP_FILL,   /* no hole, only padding if any */
@@ -60,9 +61,10 @@ struct steps {
     size_t stamp_count;
     const struct item **numbers; /* one item for each number that steps read */
     size_t number_count;
-    bool selective; /* not every record takes every step */
-    size_t room;    /* holds a record with all its overrun, but for cells that are longer than a block */
-    uint32_t marks; /* above every step's mark */
+    bool fills_spaces; /* no step pads with anything else */
+    bool selective;    /* not every record takes every step */
+    size_t room;       /* holds a record with all its overrun, but for cells that are longer than a block */
+    uint32_t marks;    /* above every step's mark */
 };
 
 const struct steps *steps_plan(struct arena *mem, const struct form *form, const struct program *program);

@@ -43,7 +43,8 @@ static void check_prepared(const struct rig *r, uint32_t row)
 static void check_marks(const struct rendering *out)
 {
     uint32_t at = 0;
-    for (const struct mark *m = out->marks.list.items; m < out->marks.list.items + out->marks.list.count; m++) {
+    for (size_t i = 0; i < out->marks.list.count; i++) {
+        const struct mark *m = &out->marks.list.items[i];
         bool ok = m->hole < out->marks.holes && at <= m->start && m->start <= m->end && m->end <= m->pad_end &&
                   m->pad_end <= out->bytes.len;
         for (at = m->end; ok && at < m->pad_end; at++)
@@ -53,8 +54,8 @@ static void check_marks(const struct rendering *out)
     }
 }
 
-/* Returns how many rows it compared. */
-static size_t check_rendering(struct rig *r, enum file_kind kind)
+/* Renders some of the rows as one frame, over whatever `out` held before. Returns how many. */
+static size_t check_frame(struct rig *r, enum file_kind kind, struct rng *rng, struct rendering *out)
 {
     struct file_id file = { kind, 3, 1 };
     struct writer w = { .form = r->form, .file = file, .rows = &r->rows, .err = &r->err };
@@ -62,9 +63,10 @@ static size_t check_rendering(struct rig *r, enum file_kind kind)
     uint32_t picks[RANDOM_ROWS];
     uint64_t lines = 0;
     size_t count = 0;
-    for (w.row = RANDOM_ROWS; w.row-- > 0;) {
+    for (unsigned tries = rng_below(rng, RANDOM_ROWS); tries > 0; tries--) {
         size_t start = plain.len;
         uint64_t lines_before = lines;
+        w.row = rng_below(rng, RANDOM_ROWS);
         if (r->batch.flags[w.row] || !record_write(&w, &plain, &lines)) {
             plain.len = start;
             lines = lines_before;
@@ -74,20 +76,17 @@ static size_t check_rendering(struct rig *r, enum file_kind kind)
             ck_abort_msg("row %u has another size in\n%s", w.row, r->layout);
         picks[count++] = w.row;
     }
-    struct rendering out = { .totals = totals_new(r->form) };
-    assert_ok(form_render(r->form, file, &r->rows, picks, count / 2, &out, &r->err) &&
-                  form_render(r->form, file, &r->rows, picks + count / 2, count - count / 2, &out, &r->err),
+    out->bytes.len = out->marks.list.count = 0;
+    out->totals = totals_new(r->form);
+    assert_ok(form_render(r->form, file, &r->rows, picks, count / 2, out, &r->err) &&
+                  form_render(r->form, file, &r->rows, picks + count / 2, count - count / 2, out, &r->err),
               &r->err);
-    ck_assert_msg(span_equal(buffer_span(&out.bytes), buffer_span(&plain)), "other bytes in\n%s", r->layout);
-    ck_assert_uint_eq(totals_lines(out.totals), lines);
-    ck_assert_uint_eq(totals_records(out.totals), count);
-    ck_assert_uint_gt(form_record_estimate(r->form, &r->rows), 0);
-    check_marks(&out);
+    ck_assert_msg(span_equal(buffer_span(&out->bytes), buffer_span(&plain)), "other bytes in\n%s", r->layout);
+    ck_assert(totals_lines(out->totals) == lines && totals_records(out->totals) == count);
+    check_marks(out);
     codec_work_free(&w.work);
     buffer_free(&plain);
-    buffer_free(&out.bytes);
-    free(out.marks.list.items);
-    totals_free(out.totals);
+    totals_free(out->totals);
     return count;
 }
 
@@ -96,6 +95,7 @@ START_TEST(quick_and_plain_ways_agree)
     if (_i % 2)
         setenv("LOADSMITH_PORTABLE", "1", 1);
     struct rng rng = { (uint64_t)_i + 1 };
+    struct rendering out = { 0 };
     size_t compared = 0;
     for (int n = 0; n < LAYOUTS_PER_TEST; n++) {
         struct rig r;
@@ -103,14 +103,52 @@ START_TEST(quick_and_plain_ways_agree)
         form_prepare(r.form, FILE_UPSERT, &r.rows);
         for (uint32_t row = 0; row < RANDOM_ROWS; row++)
             check_prepared(&r, row);
-        compared += check_rendering(&r, FILE_UPSERT);
+        ck_assert_uint_gt(form_record_estimate(r.form, &r.rows), 0);
+        for (int frame = 0; frame < 4; frame++)
+            compared += check_frame(&r, FILE_UPSERT, &rng, &out);
         if (r.incremental) {
             form_prepare(r.form, FILE_DELETE, &r.rows);
-            check_rendering(&r, FILE_DELETE);
+            check_frame(&r, FILE_DELETE, &rng, &out);
         }
         rig_free(&r);
     }
-    ck_assert_uint_gt(compared, LAYOUTS_PER_TEST * RANDOM_ROWS / 3);
+    ck_assert_uint_gt(compared, LAYOUTS_PER_TEST * RANDOM_ROWS / 2);
+    buffer_free(&out.bytes);
+    free(out.marks.list.items);
+}
+END_TEST
+
+/* Values of every length take turns in the same places of one buffer, with a header now and then. */
+START_TEST(nothing_is_left_of_the_frame_before)
+{
+    static const char *const layouts[] = {
+        "gis-style",
+        "width: 260\nfile_header: {fields: {text: '!', width: 260, fill: '!'}}\n"
+        "record: [{each: column, skip_nulls: true, fields: [{from: ordinal}, {from: value, width: 250}]}]",
+        "record: [{each: column, fields: [{from: value, width: 240}, {from: key1, width: 70, fill: '#'}]}]",
+    };
+    struct rng rng = { 7 };
+    const char *values[2 * RANDOM_ROWS];
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        size_t len = rng_below(&rng, 231);
+        values[i] = i % 7 ? memset(arena_zeroed(test_arena(), len + 1, 1), 'a' + (int)i % 26, len) : NULL;
+    }
+    struct rig r = { .layout = layouts[_i], .columns = "A B", .key_levels = 1 };
+    rig_fill(&r, values, RANDOM_ROWS);
+    form_prepare(r.form, FILE_UPSERT, &r.rows);
+    struct rendering out = { 0 };
+    for (int frame = 0; frame < 100; frame++) {
+        check_frame(&r, FILE_UPSERT, &rng, &out);
+        if (frame % 9)
+            continue;
+        out.bytes.len = out.marks.list.count = 0;
+        out.totals = totals_new(r.form);
+        assert_ok(form_header(r.form, (struct file_id){ FILE_UPSERT, 1, 1 }, &out, &r.err), &r.err);
+        totals_free(out.totals);
+    }
+    buffer_free(&out.bytes);
+    free(out.marks.list.items);
+    rig_free(&r);
 }
 END_TEST
 
@@ -138,5 +176,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, quick_and_plain_ways_agree, 0, 16);
+    tcase_add_loop_test(tests, nothing_is_left_of_the_frame_before, 0, 3);
     tcase_add_loop_test(tests, column_lines_are_marked_and_rows_are_not, 0, 2);
 }
