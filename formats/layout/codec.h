@@ -91,9 +91,9 @@ enum padding {
     PAD_UNLESS_TRAILING, /* leaves out what filling on the right, up to `width` bytes, will add */
 };
 
-/* Leaves the field's bytes in `w->bytes`, or returns why it cannot. A value whose `data` is NULL is NULL. */
-const struct flaw *codec_write(const struct codec *c, struct span canonical, enum padding padding,
-                               struct codec_work *w);
+/* Leaves the field's bytes in `w->bytes`, or returns why it cannot. `text` is canonical; its `data` is NULL for NULL.
+ */
+const struct flaw *codec_write(const struct codec *c, struct span text, enum padding padding, struct codec_work *w);
 
 /* How many bytes of a wrapped value go on the next line. A piece ends neither inside a character nor in fill, so a
  * reader drops each piece's padding and joins them. 0 if `rest` starts with a whole line of fill. */

@@ -171,6 +171,11 @@ static void settle_plain_null(struct arena *mem, struct codec *c, char blank)
     }
 }
 
+static bool holds_text(struct span token, struct span text)
+{
+    return token.data && memmem(token.data, token.len, text.data, text.len);
+}
+
 static bool settle_tokens(struct arena *mem, struct codec *c, struct error *err)
 {
     const struct field *f = c->field;
@@ -187,8 +192,7 @@ static bool settle_tokens(struct arena *mem, struct codec *c, struct error *err)
         return error_usage(err, f->at, "give two different texts of one length",
                            "an indicator's `null` and `present` must differ, but not in length");
     for (unsigned i = 0; i < c->stop_count; i++)
-        if ((f->null.text.len && memmem(f->null.text.data, f->null.text.len, c->stops[i].data, c->stops[i].len)) ||
-            (f->empty.text.len && memmem(f->empty.text.data, f->empty.text.len, c->stops[i].data, c->stops[i].len)))
+        if (holds_text(f->null.text, c->stops[i]) || holds_text(f->empty.text, c->stops[i]))
             return error_usage(err, f->at, "choose another token", "`null` or `empty` holds the field's separator");
     return true;
 }

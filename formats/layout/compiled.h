@@ -145,9 +145,9 @@ struct scene {
 };
 
 struct scene scene_of_form(const struct form *form);
-struct scene scene_of_column(struct scene outer, int column);
-struct scene scene_of_level(struct scene outer, unsigned level);
-struct scene scene_of_file(struct scene outer, const struct written_file *file);
+struct scene scene_of_column(struct scene s, int column);
+struct scene scene_of_level(struct scene s, unsigned level);
+struct scene scene_of_file(struct scene s, const struct written_file *file);
 /* The canonical text of a known word, or of a number of the scene's file. It may lie in `mem`. */
 bool scene_value(const struct scene *s, struct reference word, struct place at, struct arena *mem, const char **out,
                  struct error *err);

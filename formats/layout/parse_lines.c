@@ -54,11 +54,11 @@ static bool parse_literal(struct parser *p, const struct node *n, struct literal
 
 static bool parse_character(struct parser *p, const struct node *n, const char *allowed, char *out)
 {
-    const char *text = NULL;
+    const char *text = "";
+    if (!n)
+        return true;
     if (!node_text(n, &text, p->err))
         return false;
-    if (!text)
-        return true;
     *out = text[0];
     if (n->len == 1 && *out && strchr(allowed, *out))
         return true;

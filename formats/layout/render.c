@@ -1,127 +1,25 @@
 /* Runs a record's steps. The loop is compiled twice, portably and for AVX2. */
 #include "base/machine.h"
-#include "formats/layout/lines.h"
-#include "formats/layout/steps.h"
+#include "formats/layout/bound.h"
 
 #include <endian.h>
 
 #define INLINED static inline __attribute__((always_inline))
 #define LIKELY(test) __builtin_expect(!!(test), 1)
 
-enum { CELLS_AHEAD = 16 };
+enum { ROWS_AHEAD = 3 };
 
 typedef char block __attribute__((vector_size(BLOCK), aligned(1), may_alias));
-
-/* A number by row; or with a mask of 0, one for all rows. */
-struct number_input {
-    const uint64_t *by_row;
-    uint32_t mask;
-};
-
-/* Says by row whether a line is written: when the word there, under the mask, is 0 or is not. */
-struct guard_input {
-    const void *by_row;
-    uint64_t mask;
-    bool if_zero;
-};
-
-/* One operation's steps, bound to the rows at hand. */
-struct bound {
-    const struct program *program;
-    char *board;
-    struct number_input *numbers;
-    struct guard_input *guards; /* by line */
-    const struct step **taken;  /* by the record at hand */
-    size_t taken_count, lines, room;
-    bool is_plain; /* it has neither stamps nor a choice of steps */
-};
 
 struct renderer {
     struct writer writer;
     struct rendering *out;
     struct arena mem;
     struct bound bound[3];
-    uint64_t partition, lines;
+    uint64_t lines;
     char *start, *limit;        /* of the output's buffer, which a long value may move */
     const struct mark *old_end; /* of the marks that still tell where the buffer holds spaces */
 };
-
-static struct number_input bind_number(struct renderer *r, const struct item *item)
-{
-    const struct writer *w = &r->writer;
-    switch (item->from) {
-    case FROM_PARTITION:
-        return (struct number_input){ &r->partition, 0 };
-    case FROM_VALUES:
-        return (struct number_input){ &w->values, 0 };
-    case FROM_PIECE:
-        return (struct number_input){ &w->piece, 0 };
-    case FROM_KEY:
-        return (struct number_input){ w->rows->keys[item->level - 1], UINT32_MAX };
-    default:
-        return (struct number_input){ column_numbers(w->form, w->rows, item->column), UINT32_MAX };
-    }
-}
-
-static struct guard_input bind_guard(const struct writer *w, const struct line *line)
-{
-    if (line->guard == GUARD_NONE)
-        return (struct guard_input){ 0 };
-    struct guard_input guard = { column_numbers(w->form, w->rows, line->column), UINT64_MAX,
-                                 line->guard == GUARD_NULL };
-    if (!guard.by_row) {
-        guard.by_row = w->rows->values[line->column];
-        memcpy(&guard.mask, &(struct cell){ .at = UINT32_MAX }, sizeof guard.mask);
-    }
-    return guard;
-}
-
-static void bind(struct renderer *r, const struct program *program, struct bound *b)
-{
-    const struct steps *steps = program->steps;
-    *b = (struct bound){ .program = program, .taken_count = steps->count, .lines = program->count };
-    b->room = steps->room;
-    b->is_plain = !steps->selective && !steps->stamp_count;
-    b->board = memcpy(arena_take(&r->mem, steps->board.len, 1), steps->board.data, steps->board.len);
-    b->numbers = arena_take(&r->mem, steps->number_count, sizeof *b->numbers);
-    for (size_t i = 0; i < steps->number_count; i++)
-        b->numbers[i] = bind_number(r, steps->numbers[i]);
-    b->taken = arena_take(&r->mem, steps->count + 1, sizeof *b->taken);
-    for (size_t i = 0; i < steps->count; i++)
-        b->taken[i] = &steps->items[i];
-    b->guards = arena_take(&r->mem, steps->selective ? program->count : 0, sizeof *b->guards);
-    for (size_t i = 0; steps->selective && i < program->count; i++)
-        b->guards[i] = bind_guard(&r->writer, &program->lines[i]);
-}
-
-/* Lists the steps that this row takes. Whether a value is NULL cannot be foretold, so nothing branches on it. */
-static void select_steps(struct renderer *r, struct bound *b, uint32_t row)
-{
-    const struct program *program = b->program;
-    const struct steps *steps = program->steps;
-    const struct step **taken = b->taken;
-    size_t lines = 0, values = 0;
-    for (size_t i = 0; i < program->count; i++) {
-        const struct line *line = &program->lines[i];
-        const struct guard_input *guard = &b->guards[i];
-        struct step_range range = steps->lines[i];
-        size_t written = 1;
-        if (guard->by_row) {
-            uint64_t word;
-            memcpy(&word, (const char *)guard->by_row + row * sizeof word, sizeof word);
-            written = !(word & guard->mask) == guard->if_zero;
-        }
-        if (line->wrapped && r->writer.rows->prepared[line->wrapped->slot][row].len > line->wrapped->codec->width)
-            range = (struct step_range){ range.first + range.count, 1 };
-        for (uint32_t n = 0; n < range.count; n++, taken += written)
-            *taken = &steps->items[range.first + n];
-        lines += written;
-        values += written & (line->column >= 0);
-    }
-    b->taken_count = (size_t)(taken - b->taken);
-    b->lines = lines;
-    r->writer.values = values;
-}
 
 INLINED void copy_block(char *to, const char *from)
 {
@@ -167,6 +65,11 @@ INLINED void store_word(char *to, uint64_t word)
 /* Writes a number from 1 to 10^16 - 1, right-aligned in `width` if that is given, and returns its end. */
 INLINED char *put_digits(char *to, uint64_t number, uint64_t zeros, size_t width)
 {
+    if (number < 10) {
+        to += width ? width : 1;
+        to[-1] = (char)(number + zeros);
+        return to;
+    }
     bool is_long = !LIKELY(number < 100000000);
     uint64_t first = eight_digits(is_long ? number / 100000000 : number);
     unsigned spare = (unsigned)__builtin_ctzll(first) / 8;
@@ -251,6 +154,7 @@ struct inputs {
     const char *text;
     struct cell *const *cells;
     uint64_t zeros;
+    uint32_t ahead; /* a row that comes soon */
 };
 
 /* Pads the hole that ends at `end`, and marks it. The mark that this one replaces says where the frame before had
@@ -271,11 +175,13 @@ INLINED char *pad_and_mark(const struct renderer *r, const struct step *s, char 
     return end + pad;
 }
 
+/* There are more columns than the processor can follow by itself, and the batch may have left its cache. */
 INLINED struct cell cell_of(struct inputs in, const struct step *s, uint32_t row)
 {
-    const struct cell *cell = &in.cells[s->input][row];
-    __builtin_prefetch(cell + CELLS_AHEAD); /* there are more columns than the processor can follow by itself */
-    return *cell;
+    const struct cell *cells = in.cells[s->input];
+    __builtin_prefetch(in.text + cells[in.ahead].at + BLOCK);
+    __builtin_prefetch(cells + in.ahead + CELLS_AHEAD);
+    return cells[row];
 }
 
 INLINED char *put_column(struct renderer *r, const struct bound *b, const struct step *s, struct inputs in,
@@ -332,8 +238,9 @@ INLINED char *put_record(struct renderer *r, const struct bound *b, struct input
         const struct step *s = *taken;
         char *end;
         if (s->kind == STEP_BARE_CELL) {
-            struct cell cell = cell_of(in, s, row);
-            end = put_cell(r, b, to, in.text + cell.at, cell.len);
+            const struct cell *cell = &in.cells[s->input][row];
+            __builtin_prefetch(cell + CELLS_AHEAD);
+            end = put_cell(r, b, to, in.text + cell->at, cell->len);
         } else if (s->kind == STEP_COLUMN) {
             end = put_column(r, b, s, in, row, to, marks);
         } else if (s->kind != STEP_BARE_DIGITS || !(end = put_number(b, s, row, in.zeros, to))) {
@@ -355,15 +262,15 @@ static struct bound *bound_for(struct renderer *r, uint32_t row)
     const struct program *program = record_program(w->form, w->file.kind, w->rows, row);
     struct bound *b = &r->bound[program - w->form->record];
     if (!b->program)
-        bind(r, program, b);
+        steps_bind(&r->mem, w, program, b);
     return b;
 }
 
 INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count)
 {
     const struct form *form = r->writer.form;
-    const struct inputs in = { r->writer.rows->batch->text.data, r->writer.rows->prepared,
-                               (unsigned char)form->encoding.zero * UINT64_C(0x0101010101010101) };
+    struct inputs in = { r->writer.rows->batch->text.data, r->writer.rows->prepared,
+                         (unsigned char)form->encoding.zero * UINT64_C(0x0101010101010101), 0 };
     struct mark *marks = r->out->marks.list.items + r->out->marks.list.count;
     const bool mixed = form->spec.incremental;
     struct bound *b = bound_for(r, picks[0]);
@@ -371,12 +278,13 @@ INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count
     uint64_t lines = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t row = picks[i];
+        in.ahead = picks[MIN(i + ROWS_AHEAD, count - 1)];
         if (mixed)
             b = bound_for(r, row);
         if (!b->is_plain) {
             r->writer.row = row;
             if (b->program->steps->selective)
-                select_steps(r, b, row);
+                steps_select(&r->writer, b);
             if (!put_stamps(r, b, row, in.zeros))
                 return false;
         }
@@ -427,9 +335,7 @@ static size_t trusted_marks(const struct form *form, const struct rendering *out
 bool form_render(const struct form *form, struct file_id file, const struct rows *rows, const uint32_t *picks,
                  size_t count, struct rendering *out, struct error *err)
 {
-    struct renderer r = { .writer = { .form = form, .file = file, .rows = rows, .piece = 1, .err = err },
-                          .out = out,
-                          .partition = file.partition };
+    struct renderer r = { .writer = { .form = form, .file = file, .rows = rows, .piece = 1, .err = err }, .out = out };
     if (!count)
         return true;
     bool fills_spaces = true;

@@ -173,7 +173,7 @@ bool style_check_reversible(const struct style *s, struct place used_at, struct 
             return error_usage(err, s->at, "escape its first character too, or list that under `refuse`",
                                "the escape `%.*s` could not be told from the same text in a value", SPAN_ARGS(escape));
         for (unsigned other = 0; other < 128; other++)
-            if (other != c && s->escapes[other].len >= escape.len &&
+            if (other != c && s->escapes[other].data && s->escapes[other].len >= escape.len &&
                 memcmp(s->escapes[other].data, escape.data, escape.len) == 0)
                 return error_usage(err, s->at, "give each character an escape that starts no other",
                                    "the escape `%.*s` is ambiguous", SPAN_ARGS(escape));
