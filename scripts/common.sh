@@ -31,7 +31,11 @@ configure() {
 # build FOLDER [CMAKE_BUILD_OPTION...]: shows progress on a terminal only.
 build() {
     local command=(cmake --build "$@" --parallel "$(nproc)")
-    if [[ -t 1 ]]; then "${command[@]}"; else quietly "${command[@]}"; fi
+    if [[ -t 1 ]]; then
+        "${command[@]}"
+    else
+        "${command[@]}" 2>&1 | sed '/^\[/d; /^-- /d; /^ninja: no work/d' >&2
+    fi
 }
 
 # Puts Python, with the benchmark's peers and the linters, first on PATH. They come from conda-forge, once.
