@@ -61,7 +61,8 @@ static struct span take_while(struct span *text, int (*belongs)(int))
 
 /* Runs of digits with marks between them, before anyone knows which mark is the decimal one. */
 struct numeral {
-    double digits;     /* all of them, as one number */
+    double digits; /* all of them, as one number */
+    double exponent;
     size_t last_run;   /* digits after the last mark */
     char last_mark;    /* '.', ',', ' ' for any other separator, or 0 */
     bool must_group;   /* the last mark cannot be a decimal mark */
@@ -85,6 +86,19 @@ static void add_digits(struct numeral *n, struct span run)
     n->last_run = run.len;
 }
 
+/* As spreadsheets write large numbers: 1.84E+08. */
+static void take_exponent(struct span *text, struct numeral *n)
+{
+    struct span rest = *text;
+    bool negative = take(&rest, "e-");
+    uint64_t power;
+    if ((negative || take(&rest, "e+") || take(&rest, "e")) && span_to_number(take_while(&rest, isdigit), &power)) {
+        n->exponent = negative ? -(double)power : (double)power;
+        n->may_group = false;
+        *text = rest;
+    }
+}
+
 static bool take_numeral(struct span *text, struct numeral *n)
 {
     *n = (struct numeral){ 0 };
@@ -95,7 +109,7 @@ static bool take_numeral(struct span *text, struct numeral *n)
         char mark = take_mark(&rest);
         struct span run = take_while(&rest, isdigit);
         if (!mark || !run.len || (mark == ' ' && run.len != 3))
-            return n->last_run > 0 && (n->may_group || !n->must_group);
+            break;
         if (n->last_mark && !n->may_group)
             return false;
         n->earlier_mark = n->last_mark;
@@ -105,6 +119,8 @@ static bool take_numeral(struct span *text, struct numeral *n)
         add_digits(n, run);
         *text = rest;
     }
+    take_exponent(text, n);
+    return n->last_run > 0 && (n->may_group || !n->must_group);
 }
 
 static enum decimal_mark mark_named(char mark, bool groups)
@@ -116,7 +132,8 @@ static enum decimal_mark mark_named(char mark, bool groups)
 
 static double as_decimal(const struct numeral *n)
 {
-    return n->last_mark ? n->digits / pow(10, (double)n->last_run) : n->digits;
+    double decimals = (n->last_mark ? (double)n->last_run : 0) - n->exponent;
+    return decimals > 0 ? n->digits / pow(10, decimals) : n->digits * pow(10, -decimals);
 }
 
 static const struct flaw *numeral_value(const struct numeral *n, enum decimal_mark mark, double *value)

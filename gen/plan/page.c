@@ -1,6 +1,6 @@
 #include "gen/plan/page.h"
 
-#include <math.h>
+#include "base/figures.h"
 
 static const char style[] =
     ":root{color-scheme:light "
@@ -19,8 +19,8 @@ static const char style[] =
     ".scroll{overflow-x:auto}.row+.scroll,svg+.scroll{margin-top:1rem}"
     "table{width:100%;border-collapse:collapse;font-size:.9rem}"
     "th,td{padding:.35rem 0 .35rem 1rem;text-align:right;white-space:nowrap;border-top:1px solid var(--line)}"
-    "th{border:0;color:var(--soft);font-weight:500}tr>:first-child{padding-left:0;text-align:left}"
-    ".wordy tr>:not(:last-child){text-align:left;white-space:normal}.summed tr:last-child{font-weight:600}\n"
+    "th{border:0;color:var(--soft);font-weight:500}tr>:first-child{padding-left:0}"
+    ".text{text-align:left}td.text+.text{white-space:normal}.total{font-weight:600}h3{margin:1rem 0 0;font-size:1rem}\n"
     ".row{display:grid;grid-template-columns:11rem 1fr 10rem;gap:0 .75rem;align-items:center;margin:.35rem 0;"
     "font-size:.9rem}.row>span{overflow:hidden;text-overflow:ellipsis;white-space:nowrap}"
     ".row>span:last-child{text-align:right;color:var(--soft)}\n"
@@ -82,8 +82,9 @@ static void end_part(struct page *p)
 void page_finish(struct page *p)
 {
     end_part(p);
-    buffer_add_text(p->html, "<footer>Made by loadsmith. This page holds names, counts and times, and no value of any "
-                             "row.</footer></body></html>\n");
+    buffer_add_text(p->html,
+                    "<footer>Made by loadsmith. This page holds counts, times and the totals that the job asks "
+                    "for, and no row.</footer></body></html>\n");
     arena_free(&p->mem);
 }
 
@@ -102,24 +103,35 @@ void page_section(struct page *p, const char *heading, const char *lead)
     page_element(p, "p", "%s", lead);
 }
 
-static void add_cells(struct page *p, const char *tag, const char *const *cells)
+static void add_cells(struct page *p, const char *row_class, bool headings, const char *const *cells)
 {
-    buffer_add_text(p->html, "<tr>");
-    for (; *cells; cells++)
-        page_element(p, tag, "%s", *cells);
+    static const char *const tags[2][2] = { { "td", "td class=\"text\"" }, { "th", "th class=\"text\"" } };
+    buffer_printf(p->html, "<tr%s>", row_class);
+    for (size_t i = 0; cells[i]; i++)
+        page_element(p, tags[headings][i < p->text_columns], "%s", cells[i]);
     buffer_add_text(p->html, "</tr>\n");
 }
 
-void page_table_start(struct page *p, const char *const *headings, enum table_style table)
+void page_table_start(struct page *p, const char *const *headings, size_t text_columns)
 {
-    static const char *const classes[] = { "figures", "summed", "wordy" };
-    buffer_printf(p->html, "<div class=\"scroll\"><table class=\"%s\">", classes[table]);
-    add_cells(p, "th", headings);
+    p->text_columns = text_columns;
+    buffer_add_text(p->html, "<div class=\"scroll\"><table>");
+    add_cells(p, "", true, headings);
 }
 
 void page_table_row(struct page *p, const char *const *cells)
 {
-    add_cells(p, "td", cells);
+    add_cells(p, "", false, cells);
+}
+
+void page_table_total(struct page *p, const char *const *cells)
+{
+    add_cells(p, " class=\"total\"", false, cells);
+}
+
+const char *page_count(struct page *p, uint64_t count)
+{
+    return count ? arena_text(&p->mem, span_of(figure_count(count).text)) : "–";
 }
 
 void page_table_end(struct page *p)

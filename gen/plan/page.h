@@ -12,6 +12,7 @@ struct page {
     struct buffer *html;
     struct arena mem; /* for text that is needed until page_finish */
     bool in_section;
+    size_t text_columns; /* of the open table */
 };
 
 /* Every text argument below is escaped. Markup goes straight to `html`. */
@@ -26,15 +27,12 @@ void page_element(struct page *p, const char *tag, const char *format, ...) PRIN
 void page_headline(struct page *p, const char *figure, const char *label, bool bad);
 void page_section(struct page *p, const char *heading, const char *lead);
 
-enum table_style {
-    TABLE_FIGURES, /* a name, then figures */
-    TABLE_SUMMED,  /* the same, and the last row is a total */
-    TABLE_WORDY,   /* text, then one figure */
-};
-/* Lists of cells end in NULL. */
-void page_table_start(struct page *p, const char *const *headings, enum table_style table);
+/* Lists of cells end in NULL. The first `text_columns` are aligned left, and the others, figures, right. */
+void page_table_start(struct page *p, const char *const *headings, size_t text_columns);
 void page_table_row(struct page *p, const char *const *cells);
+void page_table_total(struct page *p, const char *const *cells);
 void page_table_end(struct page *p);
+const char *page_count(struct page *p, uint64_t count); /* a dash for none */
 
 /* A kind of thing in a chart, and the class that colours it. */
 struct series {

@@ -1,7 +1,7 @@
 #include "gen/plan/report.h"
 
 #include "base/figures.h"
-#include "gen/plan/page.h"
+#include "gen/plan/report_tally.h"
 #include "gen/state/generations.h"
 
 enum { MOST_EARLIER = 7, MOST_BALANCE_BARS = 64, BAR_HEIGHT = 14, BALANCE_HEIGHT = 26 };
@@ -69,15 +69,14 @@ static void draw_fates(struct page *p, const char *label, const struct account *
     page_row_end(p, figure);
 }
 
-static void add_account_row(struct page *p, const char *name, const struct account *a)
+static const char **account_cells(struct page *p, const char *name, const struct account *a)
 {
-    struct figure read = figure_count(a->read), figures[FATES];
-    const char *cells[FATES + 3] = { name, read.text };
-    for (size_t fate = 0; fate < FATES; fate++) {
-        figures[fate] = a->rows[fate] ? figure_count(a->rows[fate]) : (struct figure){ "–" };
-        cells[fate + 2] = figures[fate].text;
-    }
-    page_table_row(p, cells);
+    const char **cells = ARENA_NEW(&p->mem, const char *, FATES + 3);
+    cells[0] = name;
+    cells[1] = page_count(p, a->read);
+    for (size_t fate = 0; fate < FATES; fate++)
+        cells[fate + 2] = page_count(p, a->rows[fate]);
+    return cells;
 }
 
 static void add_rows(struct page *p, const struct manifest *m, const struct account *all)
@@ -97,13 +96,13 @@ static void add_rows(struct page *p, const struct manifest *m, const struct acco
     const char *headings[FATES + 3] = { "Entity", "Read" };
     for (size_t fate = 0; fate < FATES; fate++)
         headings[fate + 2] = fates[fate].name;
-    page_table_start(p, headings, m->entity_count > 1 ? TABLE_SUMMED : TABLE_FIGURES);
+    page_table_start(p, headings, 1);
     for (size_t i = 0; i < m->entity_count; i++) {
         struct account a = account_of(&m->entities[i], 1);
-        add_account_row(p, m->entities[i].name, &a);
+        page_table_row(p, account_cells(p, m->entities[i].name, &a));
     }
     if (m->entity_count > 1)
-        add_account_row(p, "Total", all);
+        page_table_total(p, account_cells(p, "Total", all));
     page_table_end(p);
 }
 
@@ -117,7 +116,7 @@ static void add_rejects(struct page *p, const struct manifest *m, const struct a
         p, "Rejects",
         "Why rows were left out. A row may have several faults. The rows themselves are in the folder " REJECTS_FOLDER
         ".");
-    page_table_start(p, NAMES("Entity", "Reason", "Count"), TABLE_WORDY);
+    page_table_start(p, NAMES("Entity", "Reason", "Count"), 2);
     for (const struct manifest_entity *e = m->entities; e < m->entities + m->entity_count; e++) {
         for (const struct manifest_reason *r = e->reasons; r < e->reasons + e->reason_count; r++) {
             const char *reason = r->column ? arena_printf(&p->mem, "%s %s", r->column, r->reason) : r->reason;
@@ -212,7 +211,7 @@ static void add_trend(struct page *p, const struct manifest *m, const struct man
     for (size_t i = 0; i <= count; i++)
         draw_fates(p, run_name(p, i < count ? earlier[i] : m), &accounts[i], scale,
                    arena_printf(&p->mem, "%s to load", figure_count(written(&accounts[i])).text));
-    page_table_start(p, NAMES("Run", "Date", "Kind", "Read", "To load", "Rejected", "Stored", "Time"), TABLE_FIGURES);
+    page_table_start(p, NAMES("Run", "Date", "Kind", "Read", "To load", "Rejected", "Stored", "Time"), 3);
     for (size_t i = 0; i <= count; i++) {
         const struct manifest *each = i < count ? earlier[i] : m;
         const struct account *a = &accounts[i];
@@ -242,6 +241,8 @@ void report_render(const struct manifest *m, const struct manifest *const *earli
         false);
     add_rows(&p, m, &all);
     add_rejects(&p, m, &all);
+    report_add_rules(&p, m);
+    report_add_totals(&p, m);
     add_times(&p, m);
     add_balance(&p, m);
     add_trend(&p, m, earlier, earlier_count);

@@ -154,7 +154,7 @@ static void add_entities(struct page *p, const struct plan *plan)
     page_section(p, "Entities",
                  "What the target's loader takes, and how each entity is split. The slowdown is what each further "
                  "loader on an entity adds to a record's cost.");
-    page_table_start(p, plan_headings, TABLE_FIGURES);
+    page_table_start(p, plan_headings, 1);
     const struct stretch *stretches = plan_stretches(&p->mem, plan);
     for (size_t stage = 0; stage < plan->workload->order->stages; stage++)
         if (workload_share(plan->workload, stage))

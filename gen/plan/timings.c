@@ -30,14 +30,22 @@ static void keep_rows(struct arena *mem, const struct schema *schema, const stru
     }
 }
 
+/* A spreadsheet's row of totals is no load. */
+static const struct node *spec_of(struct arena *mem, const char *path)
+{
+    struct node *spec = ARENA_NEW(mem, struct node, 1);
+    *spec = *source_spec_of_path(mem, path);
+    spec->items = memcpy(ARENA_NEW(mem, struct node, spec->count + 1), spec->items, spec->count * sizeof *spec->items);
+    spec->items[spec->count++] = (struct node){ .key = "totals", .text = "skip", .len = strlen("skip") };
+    return spec;
+}
+
 static bool read_rows(struct arena *mem, const char *path, typed_rows *rows, struct error *err)
 {
     struct wanted_column wanted[FIELDS];
     for (size_t i = 0; i < FIELDS; i++)
         wanted[i] = (struct wanted_column){ field_names[i], { path, 0 }, i == PARALLEL };
-    struct source_request request = { .spec = source_spec_of_path(mem, path),
-                                      .wanted = wanted,
-                                      .wanted_count = FIELDS };
+    struct source_request request = { .spec = spec_of(mem, path), .wanted = wanted, .wanted_count = FIELDS };
     struct source *source = source_open(&request, err);
     if (!source)
         return false;

@@ -51,7 +51,7 @@ static const struct {
     { "A,5,1h,0", "parallel: \"0\" is not above zero" },
     { "A,5,1h,6", "more loaders than records" },
     { "A,5.5,1h,", "is not a whole number" },
-    { "A,1.8E+08,1h,", "is not a whole number" },
+    { "A,1.8E+99,1h,", "is not a whole number" },
     { "A,5,17m2h,", "is not a duration" },
     { "A,5,1 2,", "is not a duration" },
     { "A,5,1.2.3,", "is not a duration" },
@@ -78,6 +78,7 @@ static const char *const saved[] = {
     "Entity;Records;Elapsed;Parallel\r\nCAR;470.563;18.540;\r\n;;;\r\nVAN;12;1,5;1\r\n",
     "Load tests\n\nelapsed,note,records,entity\n\"18,540\",slow,\"470,563\",CAR\n1.500,,12.0,VAN",
     "entity\trecords\telapsed\nCAR\t470 563\t5:09:00\nVAN\t12\t1500 ms\n",
+    "entity,records,elapsed\nCAR,4.70563E+05,1.854e4\nVAN,12,15e-1\nTotal,470575,18541.5\n",
 };
 
 START_TEST(a_file_is_read_however_it_is_saved)
