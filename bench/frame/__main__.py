@@ -88,6 +88,8 @@ def main() -> int:
                     figures.append((name, bench.rows, Figure("FAILED: see above")))
                     status = 1
     print(f"\n{table(figures)}\n\n{describe_setting(options.repeat)}")
+    if options.rows:
+        print("The targets are set for each case's own number of rows, which --list shows.")
     return status
 
 
