@@ -22,6 +22,9 @@ struct rows {
 
     /* From key conversion. */
     uint64_t *keys[MOST_KEY_LEVELS];
-    uint64_t **numbers;  /* by entity column: a keyed column's numbers, 0 for NULL. NULL for the others */
+    uint64_t **numbers; /* by entity column: a keyed column's numbers, 0 for NULL. NULL for the others */
+    /* Of a nested family's records only: the number of each within its family, where the root's is 1, and that of its
+     * parent's record, which is 0 for the root. NULL otherwise, and then they read as 1 and 0. */
+    uint64_t *positions, *parent_positions;
     uint8_t *operations; /* enum operation. A deleted row has its keys, and NULL in all but key_level columns */
 };

@@ -77,6 +77,7 @@ static const struct json_field entity_fields[] = {
     FIELD(partitions, FIELD_UNSIGNED),
     FIELD(largest_key, FIELD_COUNT),
     LIST_FIELD("after", after, after_count, NULL),
+    FIELD(nested_in, FIELD_TEXT, .optional = true),
     FIELD(key_levels, FIELD_UNSIGNED, .most = MOST_KEY_LEVELS),
     FIELD(total_column, FIELD_TEXT, .optional = true),
     FIELD(total, FIELD_TEXT, .optional = true),

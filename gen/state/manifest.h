@@ -55,6 +55,8 @@ struct manifest_entity {
     const char *
         *after; /* the entities whose upserts go before its own, and whose deletes after; maybe not in this run */
     size_t after_count;
+    /* Its parent, if its upserts are written into the files of the root of its family, and so has none itself. */
+    const char *nested_in;
     struct schema schema;
     unsigned key_levels;
     const char *total_column, *total; /* NULL if it has none; the total is over all its files */
