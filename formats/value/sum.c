@@ -21,10 +21,10 @@ static inline uint64_t eight_digits(uint64_t word)
     return (word * 10000 + (word >> 32)) & UINT32_MAX;
 }
 
-/* The magnitude of a canonical number of 4 to 16 bytes, with no branch on its length. */
-static inline uint64_t short_magnitude(struct span text)
+/* The magnitude of a canonical number of 4 to 8 or 16 bytes, with no branch on its length. */
+static inline __attribute__((always_inline)) uint64_t short_magnitude(struct span text, bool one_word)
 {
-    uint64_t first = four_from_end(text, 12) | four_from_end(text, 8) << 32;
+    uint64_t first = one_word ? 0 : four_from_end(text, 12) | four_from_end(text, 8) << 32;
     uint64_t last = four_from_end(text, 4) | four_from_end(text, 0) << 32;
     /* Only the point has bit 1 without bit 4. Whatever precedes it moves up over it. */
     uint64_t first_point = first >> 1 & ~(first >> 4) & EACH_BYTE(1),
@@ -36,7 +36,7 @@ static inline uint64_t short_magnitude(struct span text)
     return eight_digits(first) * 100000000 + eight_digits(last);
 }
 
-static void sum_add_any(struct sum *sum, struct span canonical)
+static __attribute__((noinline)) void sum_add_any(struct sum *sum, struct span canonical)
 {
     __int128 value = 0;
     for (size_t i = 0; i < canonical.len; i++)
@@ -58,7 +58,8 @@ void sum_add(struct sum *sum, struct span canonical)
         return;
     }
     int64_t sign = 1 - 2 * (canonical.data[0] == '-');
-    int64_t value = (int64_t)short_magnitude(canonical) * sign;
+    int64_t value =
+        (int64_t)(canonical.len <= 8 ? short_magnitude(canonical, true) : short_magnitude(canonical, false)) * sign;
     sum->low += value;
 }
 

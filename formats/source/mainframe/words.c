@@ -95,7 +95,7 @@ static bool starts_too_early(const char *line)
 {
     size_t level = strspn(line, " "), digits = strspn(line + level, "0123456789");
     size_t name = level + digits + strspn(line + level + digits, " ");
-    return digits && digits <= 2 && name > level + digits && name < INDICATOR && isalpha((unsigned char)line[name]);
+    return digits && digits <= 2 && name > level + digits && name <= INDICATOR && isalpha((unsigned char)line[name]);
 }
 
 static bool is_listing_control(const char *code)

@@ -127,6 +127,7 @@ static const struct {
     { "free form", "01 R.\n  05 NAME PIC XX. *> a comment\n  05 PAID PIC S9V99 COMP-3.\n" },
     { "lower case, CRLF and a byte-order mark",
       "\xef\xbb\xbf       01 r.\r\n\t05 NAME pic is x(02).\r\n\t05 PAID picture s9v9(2) packed-decimal.\r\n\x1a" },
+    { "a name in column 7", "   05 DETAILS COMP-3.\n       10 NAME PIC XX DISPLAY.\n       10 PAID PIC S9V99.\n" },
     { "no record", "    05 NAME PIC XX.\n    05 PAID PIC S9V99 COMP-3.\n" },
     { "sequence numbers", "000100* NAME'S FIRST.\n000200 01  R.\n000300/\n"
                           "CHG001     05  NAME PIC XX.           " TAIL "05 X PIC\n"
@@ -155,6 +156,42 @@ START_TEST(copybooks_may_be_spelled_in_many_ways)
 }
 END_TEST
 
+static struct span spoiled(struct rng *rng, struct span good, struct span other, unsigned changes)
+{
+    char *bytes = arena_text(test_arena(), good);
+    for (; changes; changes--) {
+        size_t from = rng_below(rng, other.len), to = rng_below(rng, good.len), len = 1 + rng_below(rng, 12);
+        memcpy(bytes + to, other.data + from, MIN(len, MIN(other.len - from, good.len - to)));
+    }
+    return (struct span){ bytes, good.len };
+}
+
+/* Splices the cases' copybooks and files into each other. */
+START_TEST(any_input_reads_the_same_on_every_path)
+{
+    struct rng rng = { (uint64_t)_i };
+    size_t read = 0;
+    for (size_t round = 0; round < 150; round++) {
+        size_t i = rng_below(&rng, COUNT_OF(cases)), j = rng_below(&rng, COUNT_OF(cases));
+        if (strstr(cases[i].expected, "limit"))
+            continue;
+        struct span copybook =
+            spoiled(&rng, span_of(cases[i].copybook), span_of(cases[j].copybook), rng_below(&rng, 2));
+        write_text("r.cpy", arena_printf(test_arena(), "01 R.\n%.*s\n", SPAN_ARGS(copybook)));
+        write_bytes("r.bin", spoiled(&rng, from_hex(cases[i].hex), from_hex(cases[j].hex), rng_below(&rng, 3)));
+        struct reading reading = { .spec = arena_printf(test_arena(), "{path: r.bin, copybook: r.cpy, %s}",
+                                                        cases[round % 4 ? i : j].options) };
+        use_portable_code(false);
+        struct read_result whole = read_source(reading);
+        use_portable_code(true);
+        reading.batch_bytes = 1;
+        ck_assert_str_eq(read_source(reading).text, whole.text);
+        read += !whole.failed;
+    }
+    ck_assert_uint_gt(read, 20);
+}
+END_TEST
+
 START_TEST(a_bad_number_gives_record_field_offset_and_bytes)
 {
     static const char spec[] = "{path: r.bin, copybook: r.cpy}";
@@ -180,5 +217,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, copybooks_mean_this, 0, 2 * COUNT_OF(cases));
     tcase_add_loop_test(tests, copybooks_may_be_spelled_in_many_ways, 0, COUNT_OF(spellings));
+    tcase_add_loop_test(tests, any_input_reads_the_same_on_every_path, 0, 2);
     tcase_add_test(tests, a_bad_number_gives_record_field_offset_and_bytes);
 }
