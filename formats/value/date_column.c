@@ -13,19 +13,6 @@ static struct cell read_cell(struct batch *b, uint32_t row, struct cell c, const
 }
 
 #ifdef TARGET_AVX2
-/* Whether `v` starts with a canonical value other than 29 February, which is left to the calendar. No branches. */
-TARGET_AVX2 static inline bool is_canonical(__m256i v, uint32_t len)
-{
-    static const char least[VECTOR] = "0000-00-00 00:00:00.000000", most[VECTOR] = "9999-19-39 29:59:59.999999";
-    static const uint8_t last_days[32] = { 0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
-    uint32_t outside = bytes_high(_mm256_cmpgt_epi8(vector_at(least), v) | _mm256_cmpgt_epi8(v, vector_at(most)));
-    uint64_t first = (uint64_t)_mm256_extract_epi64(v, 0), second = (uint64_t)_mm256_extract_epi64(v, 1);
-    uint64_t month = (first >> 40 & 1) * 10 + (first >> 48 & 15), day = (second & 15) * 10 + (second >> 8 & 15);
-    uint64_t hour = (second >> 24 & 15) * 10 + (second >> 32 & 15);
-    return (_bzhi_u32(outside, len) == 0) & (day - 1 < last_days[month]) & ((first & 0x0f0f0f0f) != 0) &
-           ((hour < 24) | (len == DATE_LEN));
-}
-
 /* A format for values that are spelled just like a good year-first one, or NULL. Its digits get the parts' letters in
  * turn, which makes a valid format only if no part is short of a digit. */
 static const struct date_format *format_like(struct batch *b, struct span text, enum type type)
@@ -51,11 +38,9 @@ TARGET_AVX2 static void read_column_avx2(struct batch *b, const struct cell *in,
     for (uint32_t row = 0, rows = b->rows; row < rows; row++) {
         struct cell c = out[row] = in[row];
         __m256i v = vector_at(b->text.data + c.at);
-        if (__builtin_expect((may_stay & (c.len == len) & is_canonical(v, len)) | (c.at == 0), 1))
+        if (__builtin_expect((may_stay & (c.len == len) & date_is_canonical(v, len)) | (c.at == 0), 1))
             continue;
-        __m256i moved = date_shuffled(&usual->reading, v);
-        if (c.len == usual->width && date_keeps_fixed(&usual->writing, v) && is_canonical(moved, len)) {
-            vector_put(buffer_room(&b->text, VECTOR), moved);
+        if (c.len == usual->width && date_read_shuffled(usual, v, buffer_room(&b->text, VECTOR))) {
             out[row] = batch_commit(b, len);
             continue;
         }

@@ -74,4 +74,25 @@ TARGET_AVX2 static inline bool date_keeps_fixed(const struct date_shuffle *s, __
     __m256i fixed = vector_at(s->fixed);
     return (bytes_high(_mm256_cmpeq_epi8(v, fixed)) | bytes_equal(fixed, 0)) == UINT32_MAX;
 }
+
+/* Whether `v` starts with a canonical value other than 29 February, which is left to the calendar. No branches. */
+TARGET_AVX2 static inline bool date_is_canonical(__m256i v, uint32_t len)
+{
+    static const char least[VECTOR] = "0000-00-00 00:00:00.000000", most[VECTOR] = "9999-19-39 29:59:59.999999";
+    static const uint8_t last_days[32] = { 0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
+    uint32_t outside = bytes_high(_mm256_cmpgt_epi8(vector_at(least), v) | _mm256_cmpgt_epi8(v, vector_at(most)));
+    uint64_t first = (uint64_t)_mm256_extract_epi64(v, 0), second = (uint64_t)_mm256_extract_epi64(v, 1);
+    uint64_t month = (first >> 40 & 1) * 10 + (first >> 48 & 15), day = (second & 15) * 10 + (second >> 8 & 15);
+    uint64_t hour = (second >> 24 & 15) * 10 + (second >> 32 & 15);
+    return (_bzhi_u32(outside, len) == 0) & (day - 1 < last_days[month]) & ((first & 0x0f0f0f0f) != 0) &
+           ((hour < 24) | (len == DATE_LEN));
+}
+
+/* Reads a value of the format's width into a vector's worth of `out`. False leaves the value to the general reader. */
+TARGET_AVX2 static inline bool date_read_shuffled(const struct date_format *f, __m256i v, char *out)
+{
+    __m256i moved = date_shuffled(&f->reading, v);
+    vector_put(out, moved);
+    return date_keeps_fixed(&f->writing, v) && date_is_canonical(moved, (uint32_t)canonical_len(f->type));
+}
 #endif

@@ -382,8 +382,28 @@ static bool is_zeros(struct span text)
     return text.len && text.data[0] == '0';
 }
 
+#ifdef TARGET_AVX2
+/* Reads no further than the value goes. */
+TARGET_AVX2 static bool read_avx2(const struct date_format *f, struct span text, char *out)
+{
+    if (text.len < 8)
+        return false;
+    long long words[VECTOR / 8];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        size_t from = MIN(8 * i, text.len - 8);
+        words[i] = (long long)(word_at(text.data + from) >> (8 * (8 * i - from) & 63));
+    }
+    return date_read_shuffled(f, _mm256_set_epi64x(words[3], words[2], words[1], words[0]), out);
+}
+#endif
+
 const struct flaw *date_read(const struct date_format *f, struct span text, char out[DATE_ROOM])
 {
+#ifdef TARGET_AVX2
+    if (f->vector && f->shuffles && text.len == f->width && read_avx2(f, text, out))
+        return NULL;
+#endif
     struct moment m = { 0 };
     if (!f->exact)
         text = span_trim(text);

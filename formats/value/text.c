@@ -24,16 +24,6 @@ void byte_set_finish(struct byte_set *set)
 }
 
 #ifdef TARGET_AVX2
-/* A byte's low nibble picks a row of bits, and its high nibble one bit of the row. A shuffle gives 0 where the
- * index has its top bit, which chooses between the two tables. */
-TARGET_AVX2 static inline uint32_t bytes_in_set(__m256i v, __m256i low, __m256i high)
-{
-    const __m256i bit_of = _mm256_set1_epi64x((long long)UINT64_C(0x8040201008040201));
-    __m256i rows = _mm256_shuffle_epi8(low, v) | _mm256_shuffle_epi8(high, v ^ _mm256_set1_epi8(-128));
-    __m256i bits = _mm256_shuffle_epi8(bit_of, _mm256_srli_epi16(v, 4) & _mm256_set1_epi8(7));
-    return bytes_high(_mm256_cmpeq_epi8(rows & bits, bits));
-}
-
 TARGET_AVX2 static uint32_t search_avx2(const struct byte_set *set, const struct batch *b, const struct cell *cells,
                                         uint32_t row)
 {

@@ -65,8 +65,13 @@ TARGET_AVX2 static inline uint32_t bytes_within(__m256i v, unsigned char least, 
     return bytes_high(_mm256_cmpgt_epi8(_mm256_set1_epi8((char)(most - least - 127)), from_lowest));
 }
 
-TARGET_AVX2 static inline uint32_t first_bits(uint32_t bits, size_t count)
+/* `low` and `high` are a byte_set's nibbles. A byte's low nibble picks a row of bits, and its high nibble one bit of
+ * the row. A shuffle gives 0 where the index has its top bit, which chooses between the two tables. */
+TARGET_AVX2 static inline uint32_t bytes_in_set(__m256i v, __m256i low, __m256i high)
 {
-    return _bzhi_u32(bits, (unsigned)MIN(count, VECTOR));
+    const __m256i bit_of = _mm256_set1_epi64x((long long)UINT64_C(0x8040201008040201));
+    __m256i rows = _mm256_shuffle_epi8(low, v) | _mm256_shuffle_epi8(high, v ^ _mm256_set1_epi8(-128));
+    __m256i bits = _mm256_shuffle_epi8(bit_of, _mm256_srli_epi16(v, 4) & _mm256_set1_epi8(7));
+    return bytes_high(_mm256_cmpeq_epi8(rows & bits, bits));
 }
 #endif

@@ -226,11 +226,16 @@ START_TEST(a_column_reads_as_its_values_do)
     }
     const struct date_format *f = date_reader(test_arena(), e->type, e->format, 0, NOWHERE, &err);
     struct cell *cells = column_of(&b, values, ROWS);
+    use_portable_code(true);
+    const struct date_format *portable = date_reader(test_arena(), e->type, e->format, 0, NOWHERE, &err);
+    use_portable_code(_i % 2);
     date_read_column(&b, cells, cells, &(struct column){ .name = "D", .type = e->type }, f);
     size_t wrong = !cell_is_null(cells[0]) || b.flags[0];
     for (uint32_t row = 1; row < ROWS; row++) {
-        char out[DATE_ROOM];
-        bool bad = date_read(f, values[row], out);
+        char out[DATE_ROOM], again[DATE_ROOM];
+        bool bad = date_read(portable, values[row], out);
+        wrong +=
+            bad != (date_read(f, values[row], again) != NULL) || (!bad && memcmp(out, again, length_of(e->type)) != 0);
         wrong += bad != (b.flags[row] == ROW_REJECTED) ||
                  !span_equal(batch_span(&b, cells[row]), (struct span){ out, bad ? 0 : length_of(e->type) });
     }
