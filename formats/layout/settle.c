@@ -245,14 +245,14 @@ bool programs_settle(struct arena *mem, struct form *form, struct error *err)
     long longest = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(programs); i++) {
-        ok = settle_fields(&s, programs[i]);
+        ok = !programs[i]->count || settle_fields(&s, programs[i]);
         for (size_t n = 0; ok && n < programs[i]->count; n++) {
             long content = place_items(form, &programs[i]->lines[n]);
             longest = MAX(longest, content);
         }
     }
     for (size_t i = 0; ok && i < COUNT_OF(programs); i++)
-        ok = close_program(&s, programs[i], (unsigned)longest);
+        ok = !programs[i]->count || close_program(&s, programs[i], (unsigned)longest);
     codec_work_free(&s.work);
     return ok;
 }

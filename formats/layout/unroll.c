@@ -1,7 +1,7 @@
 /* Unrolls a layout's sections into programs. settle.c then works out each line's bytes. */
 #include "formats/layout/settle.h"
 
-enum { MOST_ITEMS = 1 << 20 };
+enum { MOST_ITEMS = 1 << 20, MOST_CHARACTER_BYTES = 4 };
 
 struct unroller {
     struct arena *mem;
@@ -72,8 +72,13 @@ static void describe_value(const struct form *form, enum origin_word from, int c
     if (column >= 0)
         c->size = form_column_size(form, column);
     if (column >= 0 && from >= FROM_TOTAL && from <= FROM_VALUE) {
-        c->type = form->spec.schema.columns[column].type;
-        c->scale = form->spec.schema.columns[column].scale;
+        const struct column *declared = &form->spec.schema.columns[column];
+        bool counts_utf8_bytes = !form->encoding.page && !form->encoding.characters;
+        c->type = declared->type;
+        c->scale = declared->scale;
+        /* A job's size counts characters. As a mere limit it can allow for the longest. */
+        if (c->type == TYPE_TEXT && declared->size && counts_utf8_bytes && c->field->width != WIDTH_BY_WORD)
+            c->size *= MOST_CHARACTER_BYTES;
     }
     c->format = form->layout->formats[c->type];
     c->pivot = form->layout->pivot;

@@ -1,4 +1,5 @@
 /* The built-in layouts' bytes and companions. */
+#include "formats/value/text.h"
 #include "tests/support/forms.h"
 
 static const char *file_of(struct rig *r, enum file_kind kind)
@@ -147,12 +148,12 @@ static const struct {
     { "sqlserver", "a]b", "CLAIM.before.sql", "SELECT [ID], [a]]b] FROM [dbo].[CLAIM];", false },
     { "sqlserver", "A", "CLAIM.fmt",
       "13.0\n2\n1 SQLCHAR 0 0 \"\\t\" 1 field1 \"\"\n2 SQLCHAR 0 0 \"\\r\\n\" 2 field2 \"\"\n", false },
-    { "oracle", "note:text(300)", "CLAIM.ctl", "  \"NOTE\" CHAR(300),\n", false },
+    { "oracle", "note:text(300)", "CLAIM.ctl", "  \"NOTE\" CHAR(1200),\n", false },
     { "oracle", "note", "CLAIM.after.sql", "UPDATE SET\n  t.\"NOTE\" = s.\"NOTE\"\nWHEN NOT MATCHED", true },
     { "db2", "a\"b", "CLAIM.clp", "delprioritychar", false },
     { "db2", "a\"b", "CLAIM.clp", "UPDATE SET \"A\"\"B\" = s.\"A\"\"B\"", true },
     { "ibm-i", "paid:decimal.2(7)", "CLAIM.fdf", "ID 2 20 21\nPAID 22 30 31\n*END\n", false },
-    { "teradata", "A:text(9)", "CLAIM.fastload", "  F1 (VARCHAR(19)),\n  F2 (VARCHAR(9))\n", false },
+    { "teradata", "A:text(9)", "CLAIM.fastload", "  F1 (VARCHAR(19)),\n  F2 (VARCHAR(36))\n", false },
     { "teradata", "A", "CLAIM.tpump", "DELETE FROM \"CLAIM\" WHERE \"ID\" = :F1;", true },
     { "mainframe", "_preço.(1):decimal.2(7)", "CLAIM.cpy", "C-PRE-O-1-2\n                       PIC S9(5)V9(2) COMP-3.",
       false },
@@ -200,6 +201,16 @@ START_TEST(the_command_lists_layouts_and_prints_one)
 }
 END_TEST
 
+START_TEST(the_sap_example_writes_309_characters_a_line)
+{
+    shell_expect(0, "loadsmith run '%s/examples/sap-batch-input/job.yaml' --state state --output out", SOURCE_ROOT);
+    const char *file = read_text("out/G000001/CUSTOMER.001.bdc");
+    assert_contains(file, arena_printf(test_arena(), "\n%45s%-132s%-132s\n", "", "ZCUST-KLIMK", "120,50-"));
+    assert_contains(file, arena_printf(test_arena(), "\n%45s%-132s%-133s\n", "", "ZCUST-ORT01", "Köln"));
+    ck_assert_uint_eq(text_length(span_of(file)), (3 * 12 - 3) * 310);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, gis_style_writes_a_line_for_each_value);
@@ -211,5 +222,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, companions_quote_names_and_give_positions, 0, COUNT_OF(companions));
     tcase_add_loop_test(tests, a_name_that_the_target_cannot_take_is_refused_before_the_run, 0, 3);
     tcase_add_loop_test(tests, every_layout_takes_every_kind_of_entity, 0, 3);
+    tcase_add_test(tests, the_sap_example_writes_309_characters_a_line);
     tcase_add_test(tests, the_command_lists_layouts_and_prints_one);
 }

@@ -32,6 +32,7 @@ static const struct {
     { "encoding: ISO-8859-1", "width: 4", "text", "João", BYTES("Jo\xe3o"), NULL },
     { "encoding: ISO-8859-1", "width: 4", "text", "€", { 0 }, "encoding lacks" },
     { "", "max_width: 3", "text", "abcd", { 0 }, "is too long" },
+    { "", "max_width: size", "text(4)", "João", BYTES("João"), NULL },
     { "", "width: size", "text(4)", "ab", BYTES("ab  "), NULL },
     { "", "width: size", "decimal.1(3)", "-12.5", BYTES("-12.5"), NULL },
     { "", "width: size", "decimal.1(3)", "123.5", { 0 }, "more digits" },
