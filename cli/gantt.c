@@ -44,7 +44,7 @@ static void print_legend(const struct workload *w, const size_t *ranks, size_t w
 {
     const char *names[LETTERS + 1] = { 0 };
     for (size_t entity = 0; entity < w->count; entity++)
-        if (!w->entities[entity].left_out)
+        if (ranks[entity] != UNRANKED)
             names[MIN(ranks[entity], LETTERS)] = ranks[entity] < LETTERS ? w->entities[entity].name : "others";
     struct buffer line = { 0 };
     for (size_t rank = 0; rank <= LETTERS; rank++) {

@@ -33,12 +33,12 @@ struct load_observer load_display_observer(struct load_display *display)
 }
 
 /* Planned and actual times are of the files that this load got done. */
-struct tally {
+struct file_sums {
     uint64_t files, by_status[LOAD_DONE + 1], records;
     double planned, seconds;
 };
 
-static void add_up(struct tally *t, const struct load *load, const struct queued_file *f)
+static void add_up(struct file_sums *t, const struct load *load, const struct queued_file *f)
 {
     t->files++;
     t->by_status[f->status]++;
@@ -59,7 +59,7 @@ static void print_entities(struct arena *mem, const struct load *load)
     struct table table = { .mem = mem };
     table_add_headings(&table, NAMES("Entity", "Files", "Loaded", "Records now", "Planned work", "Actual work"));
     for (const struct queued_file *f = load->files, *end = f + load->file_count; f < end;) {
-        struct tally t = { 0 };
+        struct file_sums t = { 0 };
         size_t entity = f->entity;
         for (; f < end && f->entity == entity; f++)
             add_up(&t, load, f);
@@ -119,7 +119,7 @@ void load_print_summary(const struct arguments *args, const struct load *load, b
 
 bool load_explain_rest(const struct load *load, struct error *err)
 {
-    struct tally t = { 0 };
+    struct file_sums t = { 0 };
     const char *doubtful = NULL;
     for (const struct queued_file *f = load->files; f < load->files + load->file_count; f++) {
         add_up(&t, load, f);

@@ -1,6 +1,7 @@
 #include "gen/plan/load.h"
 #include "base/figures.h"
 #include "base/files.h"
+#include "cli/interrupt.h"
 #include "cli/load_summary.h"
 #include "cli/open_job.h"
 #include "gen/plan/plan.h"
@@ -49,23 +50,11 @@ static void allow_descriptors(unsigned slots)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MIN(needed, limit.rlim_max), limit.rlim_max });
 }
 
-/* One that is ignored, as under nohup, stays so. */
-static sigset_t stop_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    struct sigaction action;
-    for (const int *number = (const int[]){ SIGINT, SIGTERM, SIGHUP, 0 }; *number; number++)
-        if (sigaction(*number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&signals, *number);
-    return signals;
-}
-
 /* When a signal stopped the load, the process ends by it once all is said, as a shell expects. */
 static bool run_prepared(const struct arguments *args, struct load *load, struct load_display *display,
                          struct error *err)
 {
-    sigset_t stops = stop_signals(), before;
+    sigset_t stops = ending_signals(), before;
     sigset_t blocked = stops;
     sigaddset(&blocked, SIGPIPE); /* losing the reader of the messages must not cut loaders off */
     pthread_sigmask(SIG_BLOCK, &blocked, &before);

@@ -149,9 +149,11 @@ const size_t *plan_ranks(struct arena *mem, const struct plan *plan)
     double *busy = ARENA_NEW(mem, double, count);
     for (const struct step *step = plan->schedule.items; step < plan->schedule.items + plan->schedule.count; step++)
         busy[step->stage % count] += step->end - step->start;
-    for (size_t entity = 0; entity < count; entity++)
-        for (size_t other = 0; other < count; other++)
+    for (size_t entity = 0; entity < count; entity++) {
+        ranks[entity] = busy[entity] > 0 ? 0 : UNRANKED;
+        for (size_t other = 0; busy[entity] > 0 && other < count; other++)
             ranks[entity] += busy[other] > busy[entity] || (busy[other] == busy[entity] && other < entity);
+    }
     return ranks;
 }
 

@@ -42,7 +42,9 @@ struct curve {
 /* What fewer and more slots would give. */
 struct curve plan_curve(struct arena *mem, const struct plan *plan);
 
-/* Tells entities apart in a chart: by entity, its rank from 0 by the time that it keeps slots busy, longest first. */
+/* Tells entities apart in a chart: by entity, its rank from 0 by the time that it keeps slots busy, longest first;
+ * UNRANKED if it keeps none busy. */
+#define UNRANKED SIZE_MAX
 const size_t *plan_ranks(struct arena *mem, const struct plan *plan);
 
 /* When a stage's first step starts and its last one ends, by stage. */

@@ -34,7 +34,7 @@ json_t *plan_to_json(const struct plan *plan)
     struct arena mem = { 0 };
     json_t *entities = json_array(), *schedule = json_array(), *critical = json_array(), *assumed = json_array();
     for (size_t i = 0; i < w->count; i++)
-        if (!w->entities[i].left_out)
+        if (workload_share(w, i))
             json_array_append_new(entities, memory_checked(entity_to_json(plan, i)));
     for (size_t i = 0; i < plan->schedule.count; i++)
         json_array_append_new(schedule, memory_checked(step_to_json(plan, &plan->schedule.items[i])));

@@ -100,7 +100,9 @@ struct queue queue_make(struct arena *mem, const struct workload *w, bool timed,
     struct lane *lanes = find_lanes(mem, &q, files, count);
     bool stuck = false;
     for (struct lane *lane = lanes; lane < lanes + q.lane_count; lane++) {
-        weigh(lane, timed ? &workload_share(w, lane->stage)->cost : NULL, MIN(q.open_lanes[lane->stage], slots));
+        const struct workload_entity *entity = &w->entities[lane->next->entity];
+        const struct share *share = lane->stage < w->count ? &entity->upserts : &entity->deletes;
+        weigh(lane, timed ? &share->cost : NULL, MIN(q.open_lanes[lane->stage], slots));
         lane->taken = !lane->next->due;
         stuck |= lane->taken;
     }

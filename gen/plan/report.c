@@ -168,21 +168,21 @@ static void draw_balance(struct page *p, const struct manifest_entity *e)
                  "c0", arena_printf(&p->mem, "Partition %zu: %s", largest + 1, counted(p, records[largest], "record")));
     }
     page_row_end(p, !most ? "no records"
-                          : arena_printf(&p->mem, "%.0f%% even over %u",
-                                         100 * (double)all / e->partitions / (double)most, e->partitions));
+                          : arena_printf(&p->mem, "largest of %u: +%.0f%%", e->partitions,
+                                         100 * ((double)most * e->partitions / (double)all - 1)));
 }
 
 static void add_balance(struct page *p, const struct manifest *m)
 {
     bool split = false;
     for (size_t i = 0; i < m->entity_count; i++)
-        split |= m->entities[i].partitions > 1;
-    page_section(
-        p, "Partition balance",
-        split ? "The records in each partition. One loader takes each, so the largest decides how long the load takes."
-              : "No entity is split, so one loader takes each.");
+        split |= m->entities[i].partitions > 1 && !m->entities[i].nested_in;
+    page_section(p, "Partition balance",
+                 split ? "The records in each partition, and how far the largest is above the mean. One loader takes "
+                         "each, so the largest sets the time."
+                       : "No entity is split, so one loader takes each.");
     for (size_t i = 0; i < m->entity_count; i++)
-        if (m->entities[i].partitions > 1)
+        if (m->entities[i].partitions > 1 && !m->entities[i].nested_in)
             draw_balance(p, &m->entities[i]);
 }
 
@@ -211,7 +211,7 @@ static void add_trend(struct page *p, const struct manifest *m, const struct man
     for (size_t i = 0; i <= count; i++)
         draw_fates(p, run_name(p, i < count ? earlier[i] : m), &accounts[i], scale,
                    arena_printf(&p->mem, "%s to load", figure_count(written(&accounts[i])).text));
-    page_table_start(p, NAMES("Run", "Date", "Kind", "Read", "To load", "Rejected", "Stored", "Time"), 3);
+    page_table_start(p, NAMES("Run", "Date", "Kind", "Read", "To load", "Rejected", "Stored", "Time"), 1);
     for (size_t i = 0; i <= count; i++) {
         const struct manifest *each = i < count ? earlier[i] : m;
         const struct account *a = &accounts[i];

@@ -50,7 +50,7 @@ static void add_entity_legend(struct page *p, const struct workload *w, const si
         if (ranks[entity] < PAGE_COLOURS)
             series[ranks[entity]] = (struct series){ w->entities[entity].name, page_colour(ranks[entity]) };
     for (size_t entity = 0; entity < w->count; entity++)
-        count += !w->entities[entity].left_out;
+        count += ranks[entity] != UNRANKED;
     page_legend(p, series, MIN(count, COUNT_OF(series)));
 }
 

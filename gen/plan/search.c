@@ -65,6 +65,8 @@ static void time_stage(struct search *s, size_t stage, unsigned partitions)
 static void deal(struct search *s, struct candidate *c)
 {
     for (size_t entity = 0; !s->request->written && entity < s->w->count; entity++) {
+        if (s->w->entities[entity].nested_in)
+            c->partitions[entity] = c->partitions[s->w->entities[entity].nested_in - s->w->entities];
         if (s->timed_split[entity] == c->partitions[entity])
             continue;
         s->timed_split[entity] = c->partitions[entity];

@@ -93,7 +93,7 @@ bool workload_fit(struct workload *w, const struct timings *timings)
 const struct share *workload_share(const struct workload *w, size_t stage)
 {
     if (stage < w->count)
-        return w->entities[stage].left_out ? NULL : &w->entities[stage].upserts;
+        return w->entities[stage].left_out || w->entities[stage].nested_in ? NULL : &w->entities[stage].upserts;
     if (stage < 2 * w->count && w->entities[stage - w->count].deletes.records)
         return &w->entities[stage - w->count].deletes;
     return NULL;

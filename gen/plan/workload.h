@@ -17,6 +17,8 @@ struct workload_entity {
     const char *name;
     struct share upserts, deletes;
     struct links after;
+    /* The entity whose files hold its upserts and whose partition count it shares, or NULL. */
+    const struct workload_entity *nested_in;
     bool left_out; /* its size is not known, so it only passes the load order on */
 };
 

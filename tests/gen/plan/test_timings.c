@@ -74,8 +74,7 @@ END_TEST
 
 static const char *const saved[] = {
     "entity,records,elapsed\nCAR,470563,18540\nVAN,12,1.5\n",
-    "\xef\xbb\xbf"
-    "Entity;Records;Elapsed;Parallel\r\nCAR;470.563;18.540;\r\n;;;\r\nVAN;12;1,5;1\r\n",
+    "\ufeffEntity;Records;Elapsed;Parallel\r\nCAR;470.563;18.540;\r\n;;;\r\nVAN;12;1,5;1\r\n",
     "Load tests\n\nelapsed,note,records,entity\n\"18,540\",slow,\"470,563\",CAR\n1.500,,12.0,VAN",
     "entity\trecords\telapsed\nCAR\t470 563\t5:09:00\nVAN\t12\t1500 ms\n",
     "entity,records,elapsed\nCAR,4.70563E+05,1.854e4\nVAN,12,15e-1\nTotal,470575,18541.5\n",
