@@ -66,8 +66,10 @@ static const char *wrong_value(struct cursor *c, const struct misfit *m)
     const struct item *item = m->probe->item;
     const struct form *form = c->reading->form;
     struct span end = form->line_end;
-    if (end.len && memmem(m->bytes.data, m->bytes.len, end.data, end.len) && !item->codec->field->style->open &&
-        !item->codec->wraps)
+    if (item->codec->wraps)
+        return arena_printf(&c->work.mem, "the pieces of %s do not join into a %s value", name_of(c, item),
+                            type_names[item->codec->type]);
+    if (end.len && memmem(m->bytes.data, m->bytes.len, end.data, end.len) && !item->codec->field->style->open)
         return arena_printf(&c->work.mem, "the line is too short: it ends within %s", name_of(c, item));
     const char *what = item->from == FROM_INDICATOR ? "indicator"
                        : item->kind == ITEM_NUMBER  ? "key or count"

@@ -78,6 +78,15 @@ static size_t bytes_of_characters(struct span rest, size_t at, unsigned characte
     return at + characters;
 }
 
+/* A token may itself end in spaces. */
+static size_t length_before_padding(const struct codec *c, struct span rest)
+{
+    size_t len = field_unpadded(c, rest).len;
+    if (c->null.len > len && field_unpadded(c, c->null).len == len && starts_with(rest, 0, c->null))
+        return c->null.len;
+    return c->empty.len > len && starts_with(rest, 0, c->empty) ? c->empty.len : len;
+}
+
 enum match field_find_end(const struct codec *c, struct span rest, const struct field_work *w, size_t *len)
 {
     unsigned prefix = c->field->prefix;
@@ -90,8 +99,7 @@ enum match field_find_end(const struct codec *c, struct span rest, const struct 
     else if (c->stop.len)
         return find_stop(c, rest, w, len);
     else
-        for (*len = rest.len; c->ends_in_padding && *len && rest.data[*len - 1] == c->encoding->space;)
-            --*len;
+        *len = c->ends_in_padding ? length_before_padding(c, rest) : rest.len;
     return *len <= rest.len ? MATCH_WHOLE : MATCH_SHORT;
 }
 
@@ -106,6 +114,8 @@ static struct span without_fill(const struct codec *c, struct span bytes, size_t
 
 struct span field_unpadded(const struct codec *c, struct span bytes)
 {
+    while (c->ends_in_padding && bytes.len && bytes.data[bytes.len - 1] == c->encoding->space)
+        bytes.len--;
     return c->width ? without_fill(c, bytes, 0) : bytes;
 }
 
@@ -197,11 +207,22 @@ bool field_holds(const struct codec *c, struct span bytes, struct span value, st
     return c->wraps ? span_equal(field_unpadded(c, written), field_unpadded(c, bytes)) : span_equal(written, bytes);
 }
 
+/* A value that lost fill to `trim` may be written otherwise than one that never had any. */
+static bool holds_trimmed(const struct codec *c, struct span bytes, struct span value, struct field_work *w)
+{
+    char *filled =
+        memset(arena_take(&w->mem, value.len + BUFFER_SLACK, 1), w->ascii[(unsigned char)c->fill], value.len + 1);
+    memcpy(filled + c->right, value.data, value.len);
+    return field_holds(c, bytes, (struct span){ filled, value.len + 1 }, w);
+}
+
 bool field_read(const struct codec *c, struct span bytes, struct field_work *w, struct span *value)
 {
     if (c->type == TYPE_TEXT && c->empty.data && span_equal(bytes, c->empty)) {
         *value = (struct span){ bytes.data, 0 };
         return true;
     }
-    return guess_value(c, bytes, w, value) && field_holds(c, bytes, *value, w);
+    return guess_value(c, bytes, w, value) &&
+           (field_holds(c, bytes, *value, w) ||
+            (c->field->trim && c->type == TYPE_TEXT && holds_trimmed(c, bytes, *value, w)));
 }

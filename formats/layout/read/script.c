@@ -94,7 +94,7 @@ static void plan_field(struct planner *pl, struct probe *p)
     if (p->hole != HOLE_OTHER)
         find_specials(pl->reading, c, p);
     struct span twin;
-    if (c->null.data && !c->present.data && field_read(c, c->null, &pl->work, &twin))
+    if (c->null.data && !c->present.data && field_read(c, c->ends_in_padding ? p->null : c->null, &pl->work, &twin))
         p->null_twin =
             (struct span){ memcpy(arena_zeroed(pl->mem, twin.len + BUFFER_SLACK, 1), twin.data, twin.len), twin.len };
     p->like = p;
