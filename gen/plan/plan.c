@@ -35,8 +35,8 @@ static struct bound find_bound(struct arena *mem, const struct workload *w, unsi
     for (size_t stage = 0; stage < stages; stage++) {
         const struct share *share = workload_share(w, stage);
         if (share) {
-            bound.work += share_seconds(share, 1);
-            fastest[stage] = share_seconds(share, share_fastest_split(share, slots));
+            bound.work += share_seconds(share, 1, 0, 1);
+            fastest[stage] = share_best_split(share, slots).least_seconds;
         }
     }
     load_order_chains(w->order, fastest, NULL, after);

@@ -4,7 +4,7 @@
 #include "gen/plan/schedule.h"
 #include "gen/plan/workload.h"
 
-enum { MOST_SLOTS = 999 }; /* an entity may get a partition for each */
+enum { MOST_SLOTS = 999 };
 
 /* No schedule is shorter than all the work spread evenly over the slots, nor than the longest chain in the load order
  * with each of its stages split as well as it can be. */

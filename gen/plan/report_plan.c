@@ -172,7 +172,7 @@ void report_plan(const struct plan *plan, struct buffer *html)
     page_start(&p, "Load plan", subtitle);
     page_headline(&p, figure_duration(plan->schedule.makespan).text, "from start to end", false);
     page_headline(&p, figure_count(plan->slots).text, plan->slots == 1 ? "loader" : "loaders at once", false);
-    page_headline(&p, figure_duration(plan->bound.seconds).text, "the lower bound for any plan", false);
+    page_headline(&p, figure_duration(plan->bound.seconds).text, "the lower bound", false);
     page_headline(&p, figure_duration(plan->bound.work).text, "on a single loader", false);
     add_gantt(&p, plan);
     add_entities(&p, plan);

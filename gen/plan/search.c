@@ -26,8 +26,8 @@ struct search {
     const struct workload *w;
     struct scheduler *scheduler;
     struct stage_times *times;
-    unsigned *timed_split;     /* by entity: the count that `times` stands at */
-    unsigned *most_partitions; /* by entity: more are no faster */
+    unsigned *timed_split;                     /* by entity: the count that `times` stands at */
+    unsigned *fastest_split, *most_partitions; /* by entity: where seeds stop, and where annealing does */
     struct candidate best, current, trial;
     struct schedule schedule; /* of the last candidate dealt */
     size_t spent;
@@ -59,7 +59,7 @@ static void time_stage(struct search *s, size_t stage, unsigned partitions)
     struct stage_times *times = &s->times[stage];
     times->count = stage < s->w->count ? partitions : MIN(partitions, share->records);
     for (size_t part = 0; part < times->count; part++)
-        times->seconds[part] = cost_seconds(&share->cost, (double)share_records(share, partitions, part), partitions);
+        times->seconds[part] = share_seconds(share, partitions, part, s->request->slots);
 }
 
 static void deal(struct search *s, struct candidate *c)
@@ -114,7 +114,7 @@ static void seed_family(struct search *s, const double *needs)
         for (size_t entity = 0; entity < order->entities; entity++) {
             double need =
                 MAX(needs[entity], order->stages > order->entities ? needs[stage_of(order, entity, true)] : 0);
-            unsigned partitions = (unsigned)fmin(fmax(ceil(need / grain), 1), s->most_partitions[entity]);
+            unsigned partitions = (unsigned)fmax(fmin(ceil(need / grain), s->fastest_split[entity]), 1);
             changed |= partitions != s->trial.partitions[entity];
             s->trial.partitions[entity] = partitions;
         }
@@ -137,8 +137,8 @@ static void seed(struct search *s)
     double *before = ARENA_NEW(s->mem, double, stages), *after = ARENA_NEW(s->mem, double, stages);
     for (size_t stage = 0; stage < stages; stage++) {
         const struct share *share = workload_share(s->w, stage);
-        work[stage] =
-            share ? share_seconds(share, 1) - share_seconds(share, s->most_partitions[stage % s->w->count]) : 0;
+        unsigned fastest = MAX(s->fastest_split[stage % s->w->count], 1);
+        work[stage] = share ? share_seconds(share, 1, 0, 1) - share_seconds(share, fastest, 0, fastest) : 0;
         work[stage] *= 1 + 1.0 / s->request->slots;
         roots[stage] = sqrt(fmax(work[stage], 0));
     }
@@ -278,14 +278,16 @@ static void prepare_splits(struct search *s)
 {
     s->times = ARENA_NEW(s->mem, struct stage_times, s->w->order->stages);
     s->timed_split = ARENA_NEW(s->mem, unsigned, s->w->count);
+    s->fastest_split = ARENA_NEW(s->mem, unsigned, s->w->count);
     for (size_t stage = 0; stage < s->w->order->stages; stage++) {
         const struct share *share = workload_share(s->w, stage);
         if (!share)
             continue;
-        unsigned *most = &s->most_partitions[stage % s->w->count];
-        unsigned fastest = share_fastest_split(share, s->request->slots);
-        *most = MAX(*most, fastest);
-        s->times[stage].seconds = arena_take(s->mem, s->request->slots, sizeof(double));
+        size_t entity = stage % s->w->count;
+        struct best_split best = share_best_split(share, s->request->slots);
+        s->fastest_split[entity] = MAX(s->fastest_split[entity], best.fastest);
+        s->most_partitions[entity] = MAX(s->most_partitions[entity], best.finest);
+        s->times[stage].seconds = arena_take(s->mem, s->request->slots, PARTITIONS_PER_SLOT * sizeof(double));
     }
 }
 

@@ -49,7 +49,7 @@ const char *describe_obstacle(struct arena *mem, const struct workload *w, const
     double longest = 0;
     for (size_t i = 0; i < bound->chain_stages.count; i++) {
         const struct share *share = workload_share(w, bound->chain_stages.items[i]);
-        double seconds = share_seconds(share, share_fastest_split(share, MOST_SLOTS));
+        double seconds = share_best_split(share, MOST_SLOTS).least_seconds;
         if (seconds > longest) {
             longest = seconds;
             slowest = bound->chain_stages.items[i];
@@ -67,7 +67,7 @@ const char *describe_obstacle(struct arena *mem, const struct workload *w, const
 struct split {
     const struct cost *cost;
     const struct share *share;
-    unsigned partitions;
+    unsigned partitions, loaders;
     bool deletes;
 };
 
@@ -88,12 +88,12 @@ static bool lacks_cost_per_file(struct split s)
 
 static bool lacks_slowdown(struct split s)
 {
-    return s.cost->samples && !s.cost->knows_slowdown && s.partitions > s.cost->most_loaders + 0.5;
+    return s.cost->samples && !s.cost->knows_slowdown && s.loaders > s.cost->most_loaders + 0.5;
 }
 
 static bool outruns_slowdown(struct split s)
 {
-    return s.cost->knows_slowdown && s.partitions > s.cost->most_loaders + 0.5;
+    return s.cost->knows_slowdown && s.loaders > s.cost->most_loaders + 0.5;
 }
 
 static bool outgrows_timings(struct split s)
@@ -147,8 +147,9 @@ const char **describe_assumptions(struct arena *mem, const struct plan *plan)
         stages.count = 0;
         for (size_t stage = 0; stage < w->order->stages; stage++) {
             const struct share *share = workload_share(w, stage);
-            if (share && assumptions[i].applies((struct split){ &share->cost, share, plan->partitions[stage % w->count],
-                                                                stage >= w->count }))
+            unsigned partitions = plan->partitions[stage % w->count], loaders = MIN(partitions, plan->slots);
+            if (share &&
+                assumptions[i].applies((struct split){ &share->cost, share, partitions, loaders, stage >= w->count }))
                 stages.items[stages.count++] = stage;
         }
         if (stages.count)
@@ -172,7 +173,7 @@ const char **describe_row(struct arena *mem, const struct plan *plan, const stru
         figure_cost(share->cost.per_file),
         figure_slowdown(share->cost.slowdown),
         figure_count(partitions),
-        figure_duration(share_seconds(share, partitions)),
+        figure_duration(share_seconds(share, partitions, 0, plan->slots)),
         figure_moment(stretches[stage].start),
         figure_moment(stretches[stage].end),
     };

@@ -106,21 +106,32 @@ uint64_t share_records(const struct share *share, unsigned partitions, size_t pa
     return rest / partitions + (part == 0 ? key : part <= rest % partitions);
 }
 
-double share_seconds(const struct share *share, unsigned partitions)
+double share_seconds(const struct share *share, unsigned partitions, size_t part, unsigned slots)
 {
-    return cost_seconds(&share->cost, (double)share_records(share, partitions, 0), partitions);
+    return cost_seconds(&share->cost, (double)share_records(share, partitions, part), MIN(partitions, slots));
 }
 
-unsigned share_fastest_split(const struct share *share, unsigned most)
+static double spread_evenly(const struct share *share, unsigned partitions, unsigned slots)
 {
-    unsigned fastest = 1;
-    double least = INFINITY;
+    double files = (double)MIN(partitions, MAX(share->records, 1));
+    return files * cost_seconds(&share->cost, (double)share->records / files, MIN(partitions, slots)) / slots;
+}
+
+struct best_split share_best_split(const struct share *share, unsigned slots)
+{
+    /* Starts from what any count beyond those tried takes at least. */
+    unsigned most = PARTITIONS_PER_SLOT * slots;
+    double key = cost_seconds(&share->cost, (double)MIN(MAX(share->largest_key, 1), share->records), slots);
+    struct best_split best = { .least_seconds = fmax(key, spread_evenly(share, most + 1, slots)) };
+    double shortest = INFINITY;
     for (unsigned partitions = 1; partitions <= most; partitions++) {
-        double seconds = share_seconds(share, partitions);
-        if (seconds < least) {
-            least = seconds;
-            fastest = partitions;
+        double largest = share_seconds(share, partitions, 0, slots);
+        best.least_seconds = fmin(best.least_seconds, fmax(largest, spread_evenly(share, partitions, slots)));
+        if (largest < shortest) {
+            shortest = largest;
+            best.finest = partitions;
+            best.fastest = partitions <= slots ? partitions : best.fastest;
         }
     }
-    return fastest;
+    return best;
 }

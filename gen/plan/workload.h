@@ -43,7 +43,16 @@ bool workload_fit(struct workload *w, const struct timings *timings);
 const struct share *workload_share(const struct workload *w, size_t stage);
 /* The records in the `part`-th largest of a share's partitions, from 0. */
 uint64_t share_records(const struct share *share, unsigned partitions, size_t part);
-/* How long the largest partition takes. */
-double share_seconds(const struct share *share, unsigned partitions);
-/* The count of partitions, up to `most`, at which the largest is soonest done. */
-unsigned share_fastest_split(const struct share *share, unsigned most);
+/* How long that partition takes, when no more than `slots` are loaded at once. */
+double share_seconds(const struct share *share, unsigned partitions, size_t part, unsigned slots);
+
+/* More partitions than slots let the rest pass round a very large key, or fill gaps beside other entities. */
+enum { PARTITIONS_PER_SLOT = 2 };
+
+/* What splitting can do for a share that has the slots to itself. */
+struct best_split {
+    double least_seconds; /* no count of partitions is faster */
+    unsigned fastest;     /* up to one for each slot */
+    unsigned finest;      /* beyond this, the largest partition gets no shorter */
+};
+struct best_split share_best_split(const struct share *share, unsigned slots);

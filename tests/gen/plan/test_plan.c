@@ -68,7 +68,8 @@ static void check_valid(const struct plan *plan)
         records[a->stage] += held;
         last = MAX(last, a->end);
         ck_assert(a->slot < plan->slots && a->start >= 0 && a->part < partitions);
-        ck_assert_double_eq_tol(a->end - a->start, cost_seconds(&share->cost, (double)held, partitions), 1e-6);
+        ck_assert_double_eq_tol(a->end - a->start,
+                                cost_seconds(&share->cost, (double)held, MIN(partitions, plan->slots)), 1e-6);
         for (const struct step *b = steps; b < steps + plan->schedule.count; b++) {
             sound &= a == b || a->slot != b->slot || a->end <= b->start || b->end <= a->start;
             sound &= !must_precede(w, a->stage, b->stage) || a->end <= b->start;
@@ -95,10 +96,13 @@ END_TEST
 
 enum { SMALL_ENTITIES = 4, SMALL_SLOTS = 3 };
 
+static const double SLACK = 0.005; /* gains below this are not searched for */
+
 /* Every order of the files, each put on the slot that is free first, includes a best schedule. */
 struct attempt {
     unsigned partitions[SMALL_ENTITIES], started[SMALL_ENTITIES];
     double done[SMALL_ENTITIES], free_at[SMALL_SLOTS];
+    double work_left;
 };
 
 static double ready_at(const struct workload *w, const struct attempt *a, size_t entity)
@@ -114,11 +118,14 @@ static double ready_at(const struct workload *w, const struct attempt *a, size_t
 static void try_orders(const struct workload *w, unsigned slots, const struct attempt *a, double earliest, double *best)
 {
     size_t slot = 0;
-    double end = 0;
+    double end = 0, busy = a->work_left;
     for (size_t i = 0; i < slots; i++) {
         slot = a->free_at[i] < a->free_at[slot] ? i : slot;
         end = MAX(end, a->free_at[i]);
+        busy += MAX(a->free_at[i], earliest);
     }
+    if (busy / slots >= *best * (1 - SLACK))
+        return;
     bool complete = true;
     for (size_t entity = 0; entity < w->count; entity++) {
         const struct share *share = &w->entities[entity].upserts;
@@ -129,12 +136,12 @@ static void try_orders(const struct workload *w, unsigned slots, const struct at
             complete = false;
             struct attempt next = *a;
             double start = fmax(fmax(ready_at(w, a, entity), a->free_at[slot]), earliest);
-            next.free_at[slot] =
-                start + cost_seconds(&share->cost, (double)share_records(share, a->partitions[entity], part),
-                                     a->partitions[entity]);
+            double seconds = share_seconds(share, a->partitions[entity], part, slots);
+            next.free_at[slot] = start + seconds;
+            next.work_left -= seconds;
             next.done[entity] = MAX(next.done[entity], next.free_at[slot]);
             next.started[entity] |= 1U << part;
-            if (next.free_at[slot] < *best)
+            if (next.free_at[slot] < *best * (1 - SLACK))
                 try_orders(w, slots, &next, start, best);
         }
     }
@@ -145,16 +152,15 @@ static void try_orders(const struct workload *w, unsigned slots, const struct at
 static double brute_force(const struct workload *w, unsigned slots)
 {
     double best = INFINITY;
-    for (unsigned choice = 0; choice < pow(slots, (double)w->count); choice++) {
+    unsigned most = PARTITIONS_PER_SLOT * slots;
+    for (unsigned choice = 0; choice < pow(most, (double)w->count); choice++) {
         struct attempt a = { 0 };
-        double work = 0;
-        for (unsigned entity = 0, rest = choice; entity < w->count; entity++, rest /= slots) {
-            const struct share *share = &w->entities[entity].upserts;
-            unsigned partitions = a.partitions[entity] = 1 + rest % slots;
-            work += partitions * cost_seconds(&share->cost, (double)share->records / partitions, partitions);
+        for (unsigned entity = 0, rest = choice; entity < w->count; entity++, rest /= most) {
+            a.partitions[entity] = 1 + rest % most;
+            for (size_t part = 0; part < a.partitions[entity]; part++)
+                a.work_left += share_seconds(&w->entities[entity].upserts, a.partitions[entity], part, slots);
         }
-        if (work / slots < best)
-            try_orders(w, slots, &a, 0, &best);
+        try_orders(w, slots, &a, 0, &best);
     }
     return best;
 }
@@ -162,14 +168,14 @@ static double brute_force(const struct workload *w, unsigned slots)
 START_TEST(small_plans_are_within_5_percent_of_brute_force)
 {
     struct rng r = { 1000 + (uint64_t)_i };
-    struct workload w = random_family(&r, 2 + rng_below(&r, SMALL_ENTITIES - 1), false);
+    struct workload w = random_family(&r, _i % 20 ? 2 + rng_below(&r, 2) : SMALL_ENTITIES, false);
     struct plan plan;
-    plan_for_slots(test_arena(), &w, 2 + rng_below(&r, SMALL_SLOTS - 1), &plan);
+    plan_for_slots(test_arena(), &w, w.count > 2 ? 2 : 2 + rng_below(&r, SMALL_SLOTS - 1), &plan);
     check_valid(&plan);
     double best = brute_force(&w, plan.slots);
     ck_assert_double_le(plan.bound.seconds, best * (1 + 1e-9));
-    ck_assert_double_le(best, plan.schedule.makespan * 1.001);
-    ck_assert_double_le(plan.schedule.makespan, best * 1.05);
+    ck_assert_double_le(best, plan.schedule.makespan / (1 - SLACK));
+    ck_assert_double_le(plan.schedule.makespan, best * (1 - SLACK) * 1.05);
 }
 END_TEST
 
@@ -205,7 +211,7 @@ static const struct {
     const char *obstacle;
 } singles[] = {
     { { 1000, 1, { .per_record = 1 } }, 8, 125, "has 1,000 records" },
-    { { 1000, 200, { .per_record = 1 } }, 8, 300, "has 200 records under one key" },
+    { { 1000, 200, { .per_record = 1 } }, 16, 250, "has 200 records under one key" },
     { { 1000, 999, { .per_record = 1 } }, 1, 1000, "has 999 records under one key" },
     { { 3, 1, { .per_record = 10 } }, 3, 10, "takes 10.0s for a single record" },
     { { 10, 1, { .per_record = 0.01, .per_file = 100 } }, 1, 100.1, "takes 1m40s for any file" },
@@ -235,7 +241,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, schedules_are_valid_on_random_families, 0, 20);
-    tcase_add_loop_test(tests, small_plans_are_within_5_percent_of_brute_force, 0, 60);
+    tcase_add_loop_test(tests, small_plans_are_within_5_percent_of_brute_force, 0, 40);
     tcase_add_loop_test(tests, a_window_gets_the_fewest_slots, 0, 4);
     tcase_add_loop_test(tests, an_entity_gets_no_more_files_than_help, 0, COUNT_OF(singles));
     tcase_add_test(tests, a_circle_is_refused);
