@@ -10,6 +10,8 @@ record:
   - fields:
       - {text: '{"operation":'}
       - {from: operation, style: json}
+      - when: nested
+        fields: [{text: ',"entity":'}, {from: entity, style: json}]
       - when: keyed
         fields: [{text: ',"key":['}, {separator: ",", fields: [{each: level, from: key}]}, {text: "]"}]
       - when: upsert

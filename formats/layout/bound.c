@@ -12,14 +12,21 @@ struct choice {
     const struct cell *wrapped; /* or NULL */
 };
 
+static struct number_input for_all_rows(struct arena *mem, uint64_t number)
+{
+    return (struct number_input){ memcpy(arena_take(mem, 1, sizeof number), &number, sizeof number), 0 };
+}
+
 static struct number_input bind_number(struct arena *mem, const struct writer *w, const struct item *item)
 {
-    uint64_t *partition;
     switch (item->from) {
     case FROM_PARTITION:
-        partition = ARENA_NEW(mem, uint64_t, 1);
-        *partition = w->file.partition;
-        return (struct number_input){ partition, 0 };
+        return for_all_rows(mem, w->file.partition);
+    case FROM_POSITION:
+    case FROM_PARENT_POSITION:
+        if (!family_numbers(w->rows, item->from))
+            return for_all_rows(mem, item->from == FROM_POSITION);
+        return (struct number_input){ family_numbers(w->rows, item->from), UINT32_MAX };
     case FROM_VALUES:
         return (struct number_input){ &w->values, 0 };
     case FROM_PIECE:

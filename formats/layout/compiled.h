@@ -24,7 +24,7 @@ enum item_kind {
      * key level that the entity lacks, the values of a deleted row, and `values` where it cannot vary. */
     ITEM_KNOWN,
     ITEM_CELL,    /* a value, its indicator or a legacy key, which form_prepare leaves in `slot` */
-    ITEM_NUMBER,  /* a key, a converted column or its indicator, `partition`, `part`, `values` or `piece` */
+    ITEM_NUMBER,  /* a key, a converted column or its indicator, a position, `partition`, `part`, `values` or `piece` */
     ITEM_TOTAL,   /* a control total, in a trailer */
     ITEM_RDW,     /* the line's length, itself included, in two big-endian bytes; then two zeros */
     ITEM_PADDING, /* spaces up to the line's width, in a line whose content varies in length */
@@ -98,7 +98,7 @@ struct form {
     unsigned facts;                /* that hold throughout */
     int carriers[MOST_KEY_LEVELS]; /* the first column that carries each key level, or -1 */
 
-    /* By file kind, and by operation. A full run has only the first of each. */
+    /* By file kind, and by operation. A full run has only the first of each, and a nested child has no upsert files. */
     struct program header[2], trailer[2], record[3];
 
     struct slot *slots;

@@ -37,6 +37,7 @@ static void settle_facts(struct form *form)
         carried += *carrier >= 0;
     }
     form->facts = (spec->incremental ? IS_INCREMENTAL : IS_FULL) | (spec->key_levels ? IS_KEYED : 0) |
+                  (spec->nested ? IS_NESTED : 0) | (spec->depth > 1 ? IS_CHILD : IS_ROOT) |
                   (carried && carried == spec->key_levels ? HAS_KEY_COLUMNS : 0) |
                   (carried < spec->schema.count ? HAS_OTHER_COLUMNS : 0);
 }
@@ -87,6 +88,7 @@ const struct form *form_compile(struct arena *mem, const struct layout *layout, 
     form->layout = layout;
     form->spec = *spec;
     form->vector = machine_has_avx2();
+    form->totals_keys = spec->nested; /* for the root's trailer */
     settle_facts(form);
     if (!settle_encoding(mem, form, err) || !settle_constants(mem, form, err) || !programs_unroll(mem, form, err) ||
         !programs_check(form, err) || !companions_check(form, err))

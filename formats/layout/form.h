@@ -23,6 +23,11 @@ struct form_spec {
     const struct node *encoding, *newline;
     const struct node *constants, *entity_constants; /* maps; the entity's win */
 
+    /* Each member of a nested family has a form of its own, and the root's writes their upsert files' header and
+     * trailer. A depth of 0 counts as 1, the root's. */
+    bool nested;
+    unsigned depth;
+
     bool incremental;
     uint64_t generation, base;
     const char *date;    /* YYYY-MM-DD */
@@ -57,6 +62,8 @@ struct totals;
 struct totals *totals_new(const struct form *form);
 void totals_clear(struct totals *t);
 void totals_merge(struct totals *into, const struct totals *part);
+/* Takes the totals of another form of the family: all but the sums and extremes of columns, which stay the root's. */
+void totals_merge_nested(struct totals *root, const struct totals *member);
 void totals_free(struct totals *t); /* accepts NULL */
 uint64_t totals_records(const struct totals *t);
 uint64_t totals_lines(const struct totals *t);
@@ -69,6 +76,10 @@ struct rendering {
     struct buffer bytes;
     struct marks marks; /* stays empty where lines do not repeat enough for marks to help */
     struct totals *totals;
+    /* If not NULL, form_render notes here how far `bytes` and `marks` reach after each record that it is given. */
+    struct record_end {
+        uint32_t bytes, marks;
+    } * record_ends;
 
     /* form_render's own: how its last call left things. */
     struct {

@@ -75,8 +75,31 @@ static bool check_changes(const struct form *form, struct error *err)
     return check_columns(form, OP_UPDATE, err);
 }
 
+static bool names_columns(const struct program *program)
+{
+    for (size_t n = 0; n < program->count; n++)
+        for (size_t i = 0; i < program->lines[n].count; i++)
+            if (program->lines[n].items[i].from == FROM_NAME)
+                return true;
+    return false;
+}
+
+static bool check_family(const struct form *form, struct error *err)
+{
+    const struct layout *l = form->layout;
+    const char *why = NULL;
+    for (size_t i = 0; i < l->record.count; i++)
+        why = l->record.lines[i].width == WIDTH_BY_WORD ? "the width of its lines differs by entity" : why;
+    if (!l->tells_entities)
+        why = "its records do not say which entity they are of";
+    if (l->companion_count || names_columns(&form->header[FILE_UPSERT]))
+        why = l->companion_count ? "its companions describe one table" : "its header names one entity's columns";
+    return !why || error_usage(err, form->spec.at, "remove `nest`, or use a layout such as gis-style or jsonl",
+                               "%s cannot be nested in the layout %s: %s", form->spec.entity, l->name, why);
+}
+
 bool programs_check(const struct form *form, struct error *err)
 {
-    return check_columns(form, OP_INSERT, err) && check_keys(form, err) &&
-           (!form->spec.incremental || check_changes(form, err));
+    return (!form->spec.nested || check_family(form, err)) && check_columns(form, OP_INSERT, err) &&
+           check_keys(form, err) && (!form->spec.incremental || check_changes(form, err));
 }

@@ -24,6 +24,11 @@ static uint64_t number_of(const struct writer *w, const struct item *item)
         return w->values;
     case FROM_PIECE:
         return w->piece;
+    case FROM_POSITION:
+    case FROM_PARENT_POSITION: {
+        const uint64_t *numbers = family_numbers(w->rows, item->from);
+        return numbers ? numbers[w->row] : item->from == FROM_POSITION;
+    }
     case FROM_KEY:
         return w->rows->keys[item->level - 1][w->row];
     default:

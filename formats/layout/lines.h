@@ -25,6 +25,12 @@ static inline const uint64_t *column_numbers(const struct form *form, const stru
     return c->keyed ? rows->numbers[column] : NULL;
 }
 
+/* Of FROM_POSITION or FROM_PARENT_POSITION; NULL where all rows have those of a root. */
+static inline const uint64_t *family_numbers(const struct rows *rows, enum origin_word from)
+{
+    return from == FROM_POSITION ? rows->positions : rows->parent_positions;
+}
+
 static inline const struct program *record_program(const struct form *form, enum file_kind kind,
                                                    const struct rows *rows, uint32_t row)
 {

@@ -157,6 +157,8 @@ static bool parse_field(struct parser *p, const struct node *n, unsigned scope, 
     if (!parse_source(p, n, scope, f) || !parse_text_options(p, n, f) || !parse_number_options(p, n, f))
         return false;
     p->layout->tells_operations |= f->source.from == FROM_OPERATION;
+    p->layout->tells_entities |=
+        (scope & IN_RECORD) && (f->source.from == FROM_ENTITY || f->source.from == FROM_CONSTANT);
     p->layout->names_key_levels |= f->source.from == FROM_KEY && f->source.index;
     return check_field(f, scope, p->err);
 }
@@ -198,6 +200,7 @@ static bool parse_selection(struct parser *p, const struct node *n, unsigned *sc
         (when && !condition_parse(span_of(text), *scope, when->at, &out->when, p->err)))
         return false;
     p->layout->tells_operations |= (*scope & IN_RECORD) && (out->when.mentioned & (IS_DELETE | IS_UPSERT));
+    p->layout->tells_entities |= (*scope & IN_RECORD) && out->entities;
     *scope &= ~(unsigned)ON_LINE;
     return true;
 }

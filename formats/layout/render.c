@@ -271,7 +271,8 @@ INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count
     const struct form *form = r->writer.form;
     struct inputs in = { r->writer.rows->batch->text.data, r->writer.rows->prepared,
                          (unsigned char)form->encoding.zero * UINT64_C(0x0101010101010101), 0 };
-    struct mark *marks = r->out->marks.list.items + r->out->marks.list.count;
+    struct mark *const first_mark = r->out->marks.list.items, *marks = first_mark + r->out->marks.list.count;
+    struct record_end *const ends = r->out->record_ends;
     const bool mixed = form->spec.incremental;
     struct bound *b = bound_for(r, picks[0]);
     char *to = make_room(r, NULL, b->room);
@@ -293,10 +294,12 @@ INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count
             to = make_room(r, to, b->room);
         if (!(to = put_record(r, b, in, row, to, &marks)))
             return false;
+        if (ends)
+            ends[i] = (struct record_end){ (uint32_t)(to - r->start), (uint32_t)(marks - first_mark) };
     }
     r->lines += lines;
     r->out->bytes.len = (size_t)(to - r->start);
-    r->out->marks.list.count = (size_t)(marks - r->out->marks.list.items);
+    r->out->marks.list.count = (size_t)(marks - first_mark);
     return true;
 }
 

@@ -127,6 +127,8 @@ static uint64_t number_of(const struct scene *s, enum origin_word word)
         return s->level ? s->level : (unsigned)s->column + 1;
     case FROM_COLUMNS:
         return spec->schema.count;
+    case FROM_DEPTH:
+        return MAX(spec->depth, 1);
     case FROM_SIZE:
         return form_column_size(s->form, s->column);
     case FROM_SCALE:

@@ -101,6 +101,7 @@ struct layout {
 
     struct section header, record, trailer;
     bool tells_operations; /* its records differ by operation */
+    bool tells_entities;   /* and by entity */
     bool has_column_lines;
     bool names_key_levels; /* it writes some of key1 to key4 */
 

@@ -57,15 +57,20 @@ void totals_add_value(struct totals *t, size_t aggregate, struct span canonical)
     buffer_add(&total->extreme, canonical);
 }
 
+void totals_merge_nested(struct totals *root, const struct totals *member)
+{
+    root->records += member->records;
+    root->lines += member->lines;
+    for (size_t i = 0; i < COUNT_OF(root->operations); i++)
+        root->operations[i] += member->operations[i];
+    root->key_sum += member->key_sum;
+    root->key_min = MIN(root->key_min, member->key_min);
+    root->key_max = MAX(root->key_max, member->key_max);
+}
+
 void totals_merge(struct totals *into, const struct totals *part)
 {
-    into->records += part->records;
-    into->lines += part->lines;
-    for (size_t i = 0; i < COUNT_OF(into->operations); i++)
-        into->operations[i] += part->operations[i];
-    into->key_sum += part->key_sum;
-    into->key_min = MIN(into->key_min, part->key_min);
-    into->key_max = MAX(into->key_max, part->key_max);
+    totals_merge_nested(into, part);
     sum_merge(&into->total, &part->total);
     for (size_t i = 0; i < into->form->aggregate_count; i++) {
         sum_merge(&into->aggregates[i].sum, &part->aggregates[i].sum);

@@ -97,6 +97,11 @@ static void classify_row_item(const struct scene *scene, struct reference source
         } else if (source.from == FROM_LEGACY) {
             item->kind = ITEM_CELL;
         }
+    } else if (source.from == FROM_POSITION || source.from == FROM_PARENT_POSITION) {
+        if (spec->depth <= 1 || scene->operation == OP_DELETE) {
+            item->kind = ITEM_KNOWN;
+            item->bytes = span_of(source.from == FROM_POSITION ? "1" : "0");
+        }
     } else if (source.from == FROM_VALUE || source.from == FROM_INDICATOR) {
         const struct column *column = &spec->schema.columns[scene->column];
         item->level = column->key_level;
@@ -237,8 +242,9 @@ bool programs_unroll(struct arena *mem, struct form *form, struct error *err)
     bool ok = true;
     for (unsigned op = 0; ok && op < form_operations(form); op++) {
         enum file_kind kind = op == OP_DELETE ? FILE_DELETE : FILE_UPSERT;
+        bool has_files = op == OP_DELETE || (op == OP_INSERT && form->spec.depth <= 1);
         ok = unroll(&u, &l->record, op, &form->record[op]) &&
-             (op == OP_UPDATE ||
+             (!has_files ||
               (unroll(&u, &l->header, op, &form->header[kind]) && unroll(&u, &l->trailer, op, &form->trailer[kind])));
     }
     form->aggregates = ARENA_NEW(mem, struct aggregate, u.aggregates.count);

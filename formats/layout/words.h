@@ -39,6 +39,7 @@ enum origin_word {
     FROM_BASE,
     FROM_ORDINAL,
     FROM_COLUMNS,
+    FROM_DEPTH,
     FROM_SIZE,
     FROM_SCALE,
     FROM_WHOLE_DIGITS,
@@ -48,10 +49,12 @@ enum origin_word {
     FROM_WIDTH,
     FROM_INDICATOR_START,
     FROM_RECORD_WIDTH,
-    /* Numbers of a file or a record. Any further number that each row brings belongs here, beside FROM_KEY. */
+    /* Numbers of a file or a record. */
     FROM_PARTITION,
     FROM_PART,
     FROM_KEY,
+    FROM_POSITION,
+    FROM_PARENT_POSITION,
     FROM_VALUES,
     FROM_PIECE,
     /* Control totals. */
@@ -115,7 +118,10 @@ enum fact {
     IS_NUMBER = 1 << 16,
     IS_SCALED = 1 << 17,
     IS_KEYED = 1 << 18,
-    IS_TEXT = 1 << 19, /* the five types follow in their own order */
+    IS_NESTED = 1 << 19,
+    IS_ROOT = 1 << 20,
+    IS_CHILD = 1 << 21,
+    IS_TEXT = 1 << 22, /* the five types follow in their own order */
 };
 
 enum { MOST_ALTERNATIVES = 6 };

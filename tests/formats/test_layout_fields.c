@@ -282,6 +282,23 @@ START_TEST(each_file_counts_only_its_own_records)
 }
 END_TEST
 
+START_TEST(a_nested_record_knows_its_place)
+{
+    struct rig r = { .layout = "file_header: {fields: {text: H}}\n"
+                               "record: [{when: root, fields: {text: start}}, {separator: ' ', fields: [{from: entity},"
+                               " {from: depth}, {from: position, width: 2}, {from: parent_position}, {column: A}]}]",
+                     .columns = "A",
+                     .depth = (unsigned)_i };
+    rig_fill(&r, (const char *[]){ "x", "y" }, 2);
+    r.rows.positions = (uint64_t[]){ 2, 11 };
+    r.rows.parent_positions = (uint64_t[]){ 1, 10 };
+    const char *wanted =
+        _i == 2 ? "CLAIM 2 02 1 x\nCLAIM 2 11 10 y\n" : "H\nstart\nCLAIM 1 01 0 x\nstart\nCLAIM 1 01 0 y\n";
+    assert_bytes(rig_file(&r, FILE_UPSERT), span_of(wanted), &r.err);
+    rig_free(&r);
+}
+END_TEST
+
 START_TEST(file_names_follow_their_template_and_must_differ)
 {
     struct rig r = { .layout =
@@ -307,5 +324,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_hash_total_keeps_its_low_digits_and_any_other_total_must_fit, 0, 2);
     tcase_add_test(tests, a_key_that_outgrows_its_field_fails);
     tcase_add_test(tests, each_file_counts_only_its_own_records);
+    tcase_add_loop_test(tests, a_nested_record_knows_its_place, 0, 3);
     tcase_add_test(tests, file_names_follow_their_template_and_must_differ);
 }

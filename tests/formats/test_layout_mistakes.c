@@ -89,6 +89,18 @@ START_TEST(a_layout_with_keys_needs_an_entity_with_a_key)
 }
 END_TEST
 
+START_TEST(only_a_layout_that_tells_entities_apart_can_nest)
+{
+    for (const char *const *name = layout_builtin_names(); *name; name++) {
+        struct rig r = { .layout = *name, .columns = "A", .key_levels = 1, .depth = 1 };
+        bool can = names_find(NAMES("gis-style", "jsonl"), *name) >= 0;
+        ck_assert_msg(rig_compile(&r) == can, "%s", *name);
+        if (!can)
+            assert_contains(r.err.message, "CLAIM cannot be nested");
+    }
+}
+END_TEST
+
 /* Whatever becomes of a built-in layout's text, it compiles or is refused with a message. */
 START_TEST(a_damaged_layout_never_crashes)
 {
@@ -122,5 +134,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_mistake_is_named, 0, COUNT_OF(mistakes));
     tcase_add_test(tests, changes_need_a_layout_that_tells_them_apart);
     tcase_add_test(tests, a_layout_with_keys_needs_an_entity_with_a_key);
+    tcase_add_test(tests, only_a_layout_that_tells_entities_apart_can_nest);
     tcase_add_loop_test(tests, a_damaged_layout_never_crashes, 0, 6);
 }

@@ -61,6 +61,7 @@ static size_t check_frame(struct rig *r, enum file_kind kind, struct rng *rng, s
     struct writer w = { .form = r->form, .file = file, .rows = &r->rows, .err = &r->err };
     struct buffer plain = { 0 };
     uint32_t picks[RANDOM_ROWS];
+    struct record_end ends[RANDOM_ROWS];
     uint64_t lines = 0;
     size_t count = 0;
     for (unsigned tries = rng_below(rng, RANDOM_ROWS); tries > 0; tries--) {
@@ -78,11 +79,15 @@ static size_t check_frame(struct rig *r, enum file_kind kind, struct rng *rng, s
     }
     out->bytes.len = out->marks.list.count = 0;
     out->totals = totals_new(r->form);
+    out->record_ends = ends;
     assert_ok(form_render(r->form, file, &r->rows, picks, count / 2, out, &r->err) &&
                   form_render(r->form, file, &r->rows, picks + count / 2, count - count / 2, out, &r->err),
               &r->err);
     ck_assert_msg(span_equal(buffer_span(&out->bytes), buffer_span(&plain)), "other bytes in\n%s", r->layout);
     ck_assert(totals_lines(out->totals) == lines && totals_records(out->totals) == count);
+    struct record_end last = count ? ends[count - count / 2 - 1] : (struct record_end){ 0 };
+    ck_assert(last.bytes == plain.len && last.marks == out->marks.list.count);
+    out->record_ends = NULL;
     check_marks(out);
     codec_work_free(&w.work);
     buffer_free(&plain);

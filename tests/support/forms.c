@@ -29,6 +29,8 @@ bool rig_compile(struct rig *r)
                                   .encoding = node_get(settings, "encoding"),
                                   .newline = node_get(settings, "newline"),
                                   .constants = node_get(settings, "constants"),
+                                  .nested = r->depth > 0,
+                                  .depth = r->depth,
                                   .incremental = r->incremental,
                                   .generation = r->incremental ? 2 : 1,
                                   .base = r->incremental,

@@ -14,6 +14,7 @@ struct rig {
     unsigned key_levels;
     const char *total; /* a column's name, or NULL */
     bool incremental;
+    unsigned depth; /* in a nested family; 0 if it is in none */
 
     struct form_spec spec;
     const struct form *form;
