@@ -24,7 +24,8 @@ static char *draw_slots(struct arena *mem, const struct plan *plan, const size_t
     for (const struct step *step = plan->schedule.items; step < plan->schedule.items + plan->schedule.count; step++) {
         size_t first = (size_t)lround(step->start * scale), end = MIN((size_t)lround(step->end * scale), width);
         for (size_t cell = first; cell < end; cell++)
-            cells[step->slot * width + cell] = mark_of(ranks[step->stage % plan->workload->count], cell == first);
+            cells[step->slot * width + cell] =
+                mark_of(ranks[entity_of(plan->workload->order, step->stage)], cell == first);
     }
     return cells;
 }

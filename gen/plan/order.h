@@ -24,6 +24,14 @@ static inline size_t stage_of(const struct load_order *order, size_t entity, boo
     return deletes ? order->entities + entity : entity;
 }
 
+/* The stage between the halves has none, and gives 0. */
+static inline size_t entity_of(const struct load_order *order, size_t stage)
+{
+    if (stage < order->entities)
+        return stage;
+    return stage < 2 * order->entities ? stage - order->entities : 0;
+}
+
 /* Fills `before` and `after` with the heaviest chain of stages on either side of each, itself left out. Either may be
  * NULL. */
 void load_order_chains(const struct load_order *order, const double *weights, double *before, double *after);

@@ -148,7 +148,7 @@ const size_t *plan_ranks(struct arena *mem, const struct plan *plan)
     size_t count = plan->workload->count, *ranks = ARENA_NEW(mem, size_t, count);
     double *busy = ARENA_NEW(mem, double, count);
     for (const struct step *step = plan->schedule.items; step < plan->schedule.items + plan->schedule.count; step++)
-        busy[step->stage % count] += step->end - step->start;
+        busy[entity_of(plan->workload->order, step->stage)] += step->end - step->start;
     for (size_t entity = 0; entity < count; entity++) {
         ranks[entity] = busy[entity] > 0 ? 0 : UNRANKED;
         for (size_t other = 0; busy[entity] > 0 && other < count; other++)

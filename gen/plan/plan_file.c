@@ -21,7 +21,7 @@ static json_t *entity_to_json(const struct plan *plan, size_t index)
 static json_t *step_to_json(const struct plan *plan, const struct step *step)
 {
     const struct workload *w = plan->workload;
-    size_t entity = step->stage % w->count;
+    size_t entity = entity_of(w->order, step->stage);
     uint64_t records = share_records(workload_share(w, step->stage), plan->partitions[entity], step->part);
     return json_pack("{ss ss sI sI si sf sf}", "entity", w->entities[entity].name, "kind",
                      step->stage < w->count ? "upsert" : "delete", "partition", (json_int_t)step->part + 1, "records",

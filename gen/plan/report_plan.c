@@ -76,7 +76,7 @@ static void add_gantt(struct page *p, const struct plan *plan)
         label_left(p, (slot + 0.5) * thickness, figure_count(slot + 1).text);
     for (const struct step *step = plan->schedule.items; step < plan->schedule.items + plan->schedule.count; step++) {
         struct box box = { step->start / span, step->end / span, step->slot * thickness, thickness * 0.9 };
-        page_box(p, box, page_colour(ranks[step->stage % w->count]),
+        page_box(p, box, page_colour(ranks[entity_of(w->order, step->stage)]),
                  arena_printf(&p->mem, "%s, partition %zu: from %s to %s", describe_stage(&p->mem, w, step->stage),
                               step->part + 1, figure_moment(step->start).text, figure_moment(step->end).text));
     }

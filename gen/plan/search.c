@@ -137,7 +137,7 @@ static void seed(struct search *s)
     double *before = ARENA_NEW(s->mem, double, stages), *after = ARENA_NEW(s->mem, double, stages);
     for (size_t stage = 0; stage < stages; stage++) {
         const struct share *share = workload_share(s->w, stage);
-        unsigned fastest = MAX(s->fastest_split[stage % s->w->count], 1);
+        unsigned fastest = MAX(s->fastest_split[entity_of(s->w->order, stage)], 1);
         work[stage] = share ? share_seconds(share, 1, 0, 1) - share_seconds(share, fastest, 0, fastest) : 0;
         work[stage] *= 1 + 1.0 / s->request->slots;
         roots[stage] = sqrt(fmax(work[stage], 0));
@@ -199,8 +199,8 @@ static void try_a_neighbour(struct search *s)
         size_t stage = pick_stage(s), kind = random_below(s, 16);
         if (kind == 0)
             s->trial.patient = !s->trial.patient;
-        else if (kind < 10 && s->most_partitions[stage % s->w->count] > 1)
-            change_split(s, stage % s->w->count);
+        else if (kind < 10 && s->most_partitions[entity_of(s->w->order, stage)] > 1)
+            change_split(s, entity_of(s->w->order, stage));
         else
             change_urgency(s, stage);
     } while (random_below(s, 2));
@@ -283,7 +283,7 @@ static void prepare_splits(struct search *s)
         const struct share *share = workload_share(s->w, stage);
         if (!share)
             continue;
-        size_t entity = stage % s->w->count;
+        size_t entity = entity_of(s->w->order, stage);
         struct best_split best = share_best_split(share, s->request->slots);
         s->fastest_split[entity] = MAX(s->fastest_split[entity], best.fastest);
         s->most_partitions[entity] = MAX(s->most_partitions[entity], best.finest);

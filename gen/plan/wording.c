@@ -10,7 +10,7 @@ static const double NOTABLE_MISFIT = 0.1, NOTABLE_GROWTH = 100, NOTABLE_KEY_SHAR
 
 const char *describe_stage(struct arena *mem, const struct workload *w, size_t stage)
 {
-    const char *name = w->entities[stage % w->count].name;
+    const char *name = w->entities[entity_of(w->order, stage)].name;
     return stage < w->count ? name : arena_printf(mem, "%s (deletes)", name);
 }
 
@@ -147,7 +147,7 @@ const char **describe_assumptions(struct arena *mem, const struct plan *plan)
         stages.count = 0;
         for (size_t stage = 0; stage < w->order->stages; stage++) {
             const struct share *share = workload_share(w, stage);
-            unsigned partitions = plan->partitions[stage % w->count], loaders = MIN(partitions, plan->slots);
+            unsigned partitions = plan->partitions[entity_of(w->order, stage)], loaders = MIN(partitions, plan->slots);
             if (share &&
                 assumptions[i].applies((struct split){ &share->cost, share, partitions, loaders, stage >= w->count }))
                 stages.items[stages.count++] = stage;
@@ -166,7 +166,7 @@ const char **describe_row(struct arena *mem, const struct plan *plan, const stru
 {
     const struct workload *w = plan->workload;
     const struct share *share = workload_share(w, stage);
-    unsigned partitions = plan->partitions[stage % w->count];
+    unsigned partitions = plan->partitions[entity_of(w->order, stage)];
     const struct figure figures[] = {
         figure_count(share->records),
         figure_cost(share->cost.per_record),

@@ -103,7 +103,7 @@ const struct share *workload_share(const struct workload *w, size_t stage)
 uint64_t share_records(const struct share *share, unsigned partitions, size_t part)
 {
     uint64_t key = MIN(MAX(share->largest_key, 1), share->records), rest = share->records - key;
-    return rest / partitions + (part == 0 ? key : part <= rest % partitions);
+    return rest / partitions + (part == 0 ? key : (uint64_t)(part <= rest % partitions));
 }
 
 double share_seconds(const struct share *share, unsigned partitions, size_t part, unsigned slots)
