@@ -17,9 +17,9 @@ static void draw_progress(void *self, const char *entity, uint64_t done, uint64_
 
 static struct contents contents_of(const struct manifest_entity *e)
 {
-    struct contents c = { 0 };
+    struct contents c = { .records = e->inserted + e->updated + e->deleted };
     for (const struct manifest_file *file = e->files; file < e->files + e->file_count; file++)
-        c = (struct contents){ c.records + file->records, c.lines + file->lines, c.bytes + file->bytes };
+        c = (struct contents){ c.records, c.lines + file->lines, c.bytes + file->bytes };
     return c;
 }
 
@@ -42,10 +42,10 @@ static void print_as_json(const struct verification *v)
     for (size_t i = 0; v->manifest && i < v->manifest->entity_count; i++) {
         const struct manifest_entity *e = &v->manifest->entities[i];
         struct contents c = contents_of(e);
-        json_array_append_new(entities,
-                              json_pack("{s:s, s:b, s:I, s:I, s:I, s:I, s:s?}", "name", e->name, "whole", v->sound[i],
-                                        "files", (json_int_t)e->file_count, "records", (json_int_t)c.records, "lines",
-                                        (json_int_t)c.lines, "bytes", (json_int_t)c.bytes, "total", e->total));
+        json_array_append_new(entities, json_pack("{s:s, s:b, s:I, s:I, s:I, s:I, s:s?}", "name", e->name, "whole",
+                                                  !v->damaged[i], "files", (json_int_t)e->file_count, "records",
+                                                  (json_int_t)c.records, "lines", (json_int_t)c.lines, "bytes",
+                                                  (json_int_t)c.bytes, "total", e->total));
     }
     for (size_t i = 0; i < MIN(v->fault_count, MOST_FAULTS_KEPT); i++)
         json_array_append_new(faults, json_safely(v->faults[i].message));
@@ -71,7 +71,7 @@ static void print_as_table(struct arena *mem, const struct verification *v)
         table_add_count(&table, c.lines);
         table_add(&table, "%s", figure_bytes(c.bytes).text);
         table_add(&table, "%s", e->total ? e->total : "");
-        table_add(&table, "%s", v->sound[i] ? "whole" : "damaged");
+        table_add(&table, "%s", v->damaged[i] ? "damaged" : "whole");
     }
     table_print(&table, stdout);
     for (size_t i = 0; v->others[i] && i < MOST_OTHERS_NAMED; i++)

@@ -21,8 +21,23 @@ struct record {
     const struct span *keys, *legacy, *values;
 };
 
-struct read_request {
+/* An entity whose records a file holds. The first is the file's own, and any others are nested in it. */
+struct read_member {
     const struct reading *reading;
+    size_t parent; /* an earlier member */
+};
+
+/* What one member's records add up to. */
+struct member_sums {
+    uint64_t records, operations[OP_NONE + 1];
+    struct sum total;
+};
+void member_sums_merge(struct member_sums *into, const struct member_sums *part);
+
+struct read_request {
+    const struct read_member *members;
+    size_t member_count;
+    size_t wanted; /* the member whose records are spelt, and count towards the limit */
     struct file_id id;
     struct unpacker *source;
     const char *name; /* for errors */
@@ -41,8 +56,8 @@ struct read_request {
 
 struct read_result {
     uint64_t bytes, records, lines;
-    uint64_t operations[OP_NONE + 1];
-    struct sum total;
+    bool cut_off;                /* by the limit */
+    struct member_sums *members; /* free() it, after a failure too */
 };
 
 /* Checks the header, each record, and each total of the trailer. Blames the data for a fault, naming its line. */

@@ -105,35 +105,56 @@ static bool deliver(void *self, struct buffer *spelt, uint64_t bytes, struct err
     return !spelt->len || s->request->print(spelt, err);
 }
 
+/* Prints one member's records from the household's files. */
+static bool print_files(const struct delivered *d, const struct household *h, struct read_request *read,
+                        struct error *err)
+{
+    const struct manifest_entity *e = h->entities[0];
+    uint64_t partition = ((const struct sheet *)read->self)->request->partition;
+    for (const struct manifest_file *file = e->files; read->limit && file < e->files + e->file_count; file++) {
+        if ((partition && file->id.partition != partition) || (read->wanted && file->id.kind == FILE_DELETE))
+            continue;
+        struct member_sums *sums = ARENA_NEW(d->mem, struct member_sums, h->count);
+        bool expanded = !delivered_has(d, file, COPY_STORED) && delivered_has(d, file, COPY_EXPANDED);
+        if (!delivered_read(d, h, file, expanded ? COPY_EXPANDED : COPY_STORED, *read, sums, err))
+            return false;
+        read->limit -= sums[read->wanted].records;
+    }
+    return true;
+}
+
+static bool print_nested(const struct delivered *d, const struct manifest_entity *e, struct read_request *read,
+                         struct error *err)
+{
+    const struct manifest_entity *root = e;
+    struct household family;
+    while (root->nested_in)
+        root = manifest_find(d->manifest, root->nested_in);
+    if (!delivered_household(d, root, d->mem, &family, err))
+        return false;
+    while (family.entities[read->wanted] != e)
+        read->wanted++;
+    bool ok = print_files(d, &family, read, err);
+    read->wanted = 0;
+    return ok;
+}
+
 bool show(struct arena *mem, const struct show_request *request, struct error *err)
 {
     struct delivered d;
+    struct household own;
     const struct manifest_entity *e =
         delivered_open(mem, request->folder, &d, err) ? choose_entity(mem, d.manifest, request->entity, err) : NULL;
-    const struct reading *reading = e ? delivered_reading(&d, e, mem, err) : NULL;
-    if (!reading)
+    if (!e || !delivered_household(&d, e, mem, &own, err))
         return false;
     if (request->partition > e->partitions) {
         error_usage(err, NOWHERE, NULL, "%s has no partition %" PRIu64, e->name, request->partition);
         return error_hint(err, "choose one from 1 to %u", e->partitions);
     }
-    struct sheet sheet = { request, &e->schema, d.manifest->incremental, *reading_shape(reading) };
-    struct read_request read = { .reading = reading,
-                                 .limit = request->limit,
-                                 .threads = request->threads,
-                                 .self = &sheet,
-                                 .spell = spell,
-                                 .deliver = deliver };
-    if (!print_headings(mem, &sheet, err))
-        return false;
-    for (const struct manifest_file *file = e->files; read.limit && file < e->files + e->file_count; file++) {
-        struct read_result result;
-        if (request->partition && file->id.partition != request->partition)
-            continue;
-        bool expanded = !delivered_has(&d, file, COPY_STORED) && delivered_has(&d, file, COPY_EXPANDED);
-        if (!delivered_read(&d, e, file, expanded ? COPY_EXPANDED : COPY_STORED, read, &result, err))
-            return false;
-        read.limit -= result.records;
-    }
-    return true;
+    struct sheet sheet = { request, &e->schema, d.manifest->incremental, *reading_shape(own.members[0].reading) };
+    struct read_request read = {
+        .limit = request->limit, .threads = request->threads, .self = &sheet, .spell = spell, .deliver = deliver
+    };
+    return print_headings(mem, &sheet, err) && (!e->nested_in || print_nested(&d, e, &read, err)) &&
+           print_files(&d, &own, &read, err);
 }

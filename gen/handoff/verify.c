@@ -12,6 +12,7 @@ struct verifier {
     struct place manifest_place;
     pthread_mutex_t reporting;
     uint64_t done, all;
+    struct member_sums *sums; /* by entity */
     struct error *err;
     bool gave_up;
 };
@@ -19,9 +20,9 @@ struct verifier {
 /* One loader file's turn. */
 struct file_check {
     struct verifier *verifier;
-    const struct manifest_entity *entity;
+    const struct household *household;
     uint64_t reported;
-    struct read_result result;
+    struct member_sums *sums; /* by member */
     bool expanded;
     struct error *fault; /* malloc'd, or NULL */
 };
@@ -46,7 +47,7 @@ static bool report_progress(void *self, struct buffer *spelt, uint64_t bytes, st
     pthread_mutex_lock(&v->reporting);
     v->done += bytes - check->reported;
     check->reported = bytes;
-    v->result->progress(v->result->self, check->entity->name, v->done, v->all);
+    v->result->progress(v->result->self, check->household->entities[0]->name, v->done, v->all);
     pthread_mutex_unlock(&v->reporting);
     return true;
 }
@@ -58,20 +59,24 @@ static bool has_own_member(const struct manifest_entity *e, const struct manifes
     return e->file_count == 1 || strcmp(other->member, file->member) != 0;
 }
 
-static void check_file(struct file_check *check, const struct manifest_file *file, const struct reading *reading,
-                       unsigned threads)
+static void check_file(struct file_check *check, const struct manifest_file *file, unsigned threads)
 {
     const struct delivered *d = &check->verifier->delivered;
-    const struct manifest_entity *e = check->entity;
+    const struct household *h = check->household;
     struct read_request request = {
-        .reading = reading, .limit = UINT64_MAX, .threads = threads, .self = check, .deliver = report_progress
+        .limit = UINT64_MAX, .threads = threads, .self = check, .deliver = report_progress
     };
     struct error fault;
-    bool stored = delivered_has(d, file, COPY_STORED);
-    check->expanded = delivered_has(d, file, COPY_EXPANDED) && (!stored || has_own_member(e, file));
-    if (((stored || !check->expanded) && !delivered_read(d, e, file, COPY_STORED, request, &check->result, &fault)) ||
-        (check->expanded && !delivered_read(d, e, file, COPY_EXPANDED, request, &check->result, &fault)))
-        check->fault = memcpy(memory_zeroed(1, sizeof fault), &fault, sizeof fault);
+    bool stored = delivered_has(d, file, COPY_STORED), ok = true;
+    check->expanded = delivered_has(d, file, COPY_EXPANDED) && (!stored || has_own_member(h->entities[0], file));
+    check->sums = memory_zeroed(h->count, sizeof *check->sums);
+    if (stored || !check->expanded)
+        ok = delivered_read(d, h, file, COPY_STORED, request, check->sums, &fault);
+    if (ok && check->expanded) {
+        memset(check->sums, 0, h->count * sizeof *check->sums);
+        ok = delivered_read(d, h, file, COPY_EXPANDED, request, check->sums, &fault);
+    }
+    check->fault = ok ? NULL : memcpy(memory_zeroed(1, sizeof fault), &fault, sizeof fault);
 }
 
 /* Part of each file's work is serial, so files are read side by side where that keeps every thread busy. */
@@ -95,7 +100,7 @@ static bool check_sum_of(const struct verifier *v, const struct manifest_entity 
 }
 
 static bool check_entity_totals(const struct verifier *v, const struct manifest_entity *e,
-                                const struct read_result *all, struct error *err)
+                                const struct member_sums *all, struct error *err)
 {
     const uint64_t *ops = all->operations;
     uint64_t upserts = all->records - ops[OP_DELETE];
@@ -117,7 +122,7 @@ static bool check_entity_totals(const struct verifier *v, const struct manifest_
                       e->total ? e->total : "of nothing", total);
 }
 
-/* Every partition has upserts, and each partition's parts count from 1. */
+/* Every partition has upserts unless they are nested in another entity's, and each partition's parts count from 1. */
 static bool check_file_list(const struct verifier *v, const struct manifest_entity *e, struct error *err)
 {
     struct file_id last = { FILE_UPSERT, 0, 0 };
@@ -130,60 +135,66 @@ static bool check_file_list(const struct verifier *v, const struct manifest_enti
         in_order &= id.partition && id.partition <= e->partitions && id.part == (same ? last.part + 1 : 1) &&
                     (id.kind == last.kind ? id.partition >= last.partition : id.kind > last.kind);
     }
-    return (in_order && partitions == e->partitions) ||
+    return (in_order && partitions == (e->nested_in ? 0 : e->partitions)) ||
            error_data(err, v->manifest_place, DAMAGE_REMEDY, "the files of %s are not those of %u partitions", e->name,
                       e->partitions);
 }
 
-static void check_files(struct verifier *v, const struct manifest_entity *e, const struct reading *reading)
+static void take_check(struct verifier *v, struct file_check *check)
 {
+    const struct household *h = check->household;
+    for (size_t i = 0; i < h->count; i++) {
+        ptrdiff_t entity = h->entities[i] - v->delivered.manifest->entities;
+        member_sums_merge(&v->sums[entity], &check->sums[i]);
+        v->result->damaged[entity] |= check->fault != NULL;
+    }
+    if (check->fault)
+        add_fault(v, check->fault);
+    v->result->expanded += check->expanded;
+    free(check->fault);
+    free(check->sums);
+}
+
+static void check_files(struct verifier *v, const struct household *h)
+{
+    const struct manifest_entity *e = h->entities[0];
     unsigned threads = v->result->threads;
     struct file_check *checks = memory_zeroed(e->file_count + 1, sizeof *checks);
     for (size_t i = 0; i < e->file_count; i++)
-        checks[i] = (struct file_check){ .verifier = v, .entity = e };
+        checks[i] = (struct file_check){ .verifier = v, .household = h };
     if (is_evenly_spread(e, threads)) {
 #pragma omp parallel for schedule(dynamic, 1) num_threads(threads)
         for (size_t i = 0; i < e->file_count; i++)
-            check_file(&checks[i], &e->files[i], reading, 1);
+            check_file(&checks[i], &e->files[i], 1);
     } else {
         for (size_t i = 0; i < e->file_count; i++)
-            check_file(&checks[i], &e->files[i], reading, threads);
+            check_file(&checks[i], &e->files[i], threads);
     }
-
-    struct read_result all = { 0 };
-    struct error fault;
-    bool sound = true;
-    for (const struct file_check *check = checks; check < checks + e->file_count; check++) {
-        if (check->fault)
-            add_fault(v, check->fault);
-        sound &= !check->fault;
-        free(check->fault);
-        v->result->expanded += check->expanded;
-        all.records += check->result.records;
-        for (size_t op = 0; op < COUNT_OF(all.operations); op++)
-            all.operations[op] += check->result.operations[op];
-        sum_merge(&all.total, &check->result.total);
-    }
-    if (sound && !(check_file_list(v, e, &fault) && check_entity_totals(v, e, &all, &fault)))
-        add_fault(v, &fault);
+    for (size_t i = 0; i < e->file_count; i++)
+        take_check(v, &checks[i]);
     free(checks);
 }
 
-static bool check_entity(struct verifier *v, const struct manifest_entity *e)
+/* Its root comes before a nested entity, so all its records have been counted by the end. */
+static void check_entity(struct verifier *v, size_t index)
 {
+    const struct manifest_entity *e = &v->delivered.manifest->entities[index];
     size_t faults_before = v->result->fault_count;
     struct arena mem = { 0 };
+    struct household household;
     struct error fault;
-    const struct reading *reading = delivered_reading(&v->delivered, e, &mem, &fault);
-    if (reading)
-        check_files(v, e, reading);
+    if (delivered_household(&v->delivered, e, &mem, &household, &fault))
+        check_files(v, &household);
     else
         add_fault(v, &fault);
     arena_free(&mem);
+    bool counted = !v->result->damaged[index] && v->result->fault_count == faults_before;
+    if (counted && !(check_file_list(v, e, &fault) && check_entity_totals(v, e, &v->sums[index], &fault)))
+        add_fault(v, &fault);
     for (size_t i = 0; i < e->companion_count; i++)
         if (!delivered_check_extra(&v->delivered, &e->companions[i], &fault))
             add_fault(v, &fault);
-    return v->result->fault_count == faults_before;
+    v->result->damaged[index] |= v->result->fault_count > faults_before;
 }
 
 static const char *extension_of(const char *name)
@@ -257,8 +268,9 @@ bool verify(struct arena *mem, struct verification *result, struct error *err)
     for (size_t n = 0; n < m->entity_count; n++)
         for (size_t i = 0; i < m->entities[n].file_count; i++)
             v.all += m->entities[n].files[i].bytes;
-    result->sound = ARENA_NEW(mem, bool, m->entity_count);
+    result->damaged = ARENA_NEW(mem, bool, m->entity_count);
+    v.sums = ARENA_NEW(mem, struct member_sums, m->entity_count);
     for (size_t n = 0; n < m->entity_count && !v.gave_up; n++)
-        result->sound[n] = check_entity(&v, &m->entities[n]);
+        check_entity(&v, n);
     return !v.gave_up;
 }

@@ -14,7 +14,7 @@ struct verification {
     void (*progress)(void *self, const char *entity, uint64_t done, uint64_t all);
 
     const struct manifest *manifest; /* NULL if it, the digests or the layout cannot be trusted */
-    bool *sound;                     /* by entity */
+    bool *damaged;                   /* by entity */
     size_t expanded;                 /* files that were read in their expanded copy */
     const char **others;             /* files that are no part of the generation and do no harm; ends in NULL */
     struct error *faults;            /* the first of each file */

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { LARGEST_DESCRIPTION = 256 << 20, BYTES_A_THREAD = 1 << 20 };
+enum { LARGEST_DESCRIPTION = 256 << 20, LARGEST_HOUSEHOLD = 256, BYTES_A_THREAD = 1 << 20 };
 
 #define ENCRYPTED_SUFFIX ".gpg"
 #define WHOLE(path) ((struct place){ path, 0 })
@@ -152,6 +152,9 @@ static const char *impossible_part(const struct delivered *d)
     if (!is_canonical_moment(d->mem, TYPE_DATE, m->date) || !is_canonical_moment(d->mem, TYPE_TIMESTAMP, m->created))
         return "date";
     for (const struct manifest_entity *e = m->entities; e < m->entities + m->entity_count; e++) {
+        const struct manifest_entity *parent = e->nested_in ? manifest_find(m, e->nested_in) : NULL;
+        if (e->nested_in && (!parent || parent >= e || strcmp(parent->name, e->nested_in) != 0))
+            return "nested_in";
         int total = e->total_column ? schema_find(&e->schema, e->total_column) : -1;
         for (size_t i = 0; i < e->schema.count; i++)
             if (!is_possible_column(&e->schema.columns[i], (int)i == total))
@@ -203,14 +206,37 @@ bool delivered_open(struct arena *mem, const char *folder, struct delivered *out
     return out->layout || blame_data(err);
 }
 
-const struct reading *delivered_reading(const struct delivered *d, const struct manifest_entity *e, struct arena *mem,
-                                        struct error *err)
+static bool add_member(const struct delivered *d, const struct manifest_entity *e, size_t parent, struct arena *mem,
+                       struct household *h, struct error *err)
 {
-    struct form_spec spec = manifest_form_spec(d->manifest, e, WHOLE(path_join(mem, d->folder, MANIFEST_FILE)));
+    struct place at = WHOLE(path_join(mem, d->folder, MANIFEST_FILE));
+    if (h->count == LARGEST_HOUSEHOLD)
+        return error_data(err, at, DAMAGE_REMEDY, "damaged: a family has over %d entities", LARGEST_HOUSEHOLD);
+    struct form_spec spec = manifest_form_spec(d->manifest, e, at);
     const struct form *form = form_compile(mem, d->layout, &spec, err);
     if (!form)
-        blame_data(err);
-    return form ? reading_plan(mem, form) : NULL;
+        return blame_data(err);
+    h->entities[h->count] = e;
+    h->members[h->count++] = (struct read_member){ reading_plan(mem, form), parent };
+    return true;
+}
+
+bool delivered_household(const struct delivered *d, const struct manifest_entity *e, struct arena *mem,
+                         struct household *out, struct error *err)
+{
+    const struct manifest_entity *end = d->manifest->entities + d->manifest->entity_count;
+    *out = (struct household){ ARENA_NEW(mem, const struct manifest_entity *, LARGEST_HOUSEHOLD),
+                               ARENA_NEW(mem, struct read_member, LARGEST_HOUSEHOLD), 0 };
+    if (!add_member(d, e, 0, mem, out, err))
+        return false;
+    for (const struct manifest_entity *other = e + 1; !e->nested_in && other < end; other++) {
+        size_t parent = 0;
+        while (other->nested_in && parent < out->count && strcmp(out->entities[parent]->name, other->nested_in) != 0)
+            parent++;
+        if (other->nested_in && parent < out->count && !add_member(d, other, parent, mem, out, err))
+            return false;
+    }
+    return true;
 }
 
 static void name_copy(const struct delivered *d, const struct manifest_file *file, enum copy copy, char path[PATH_MAX])
@@ -250,9 +276,19 @@ static void add_to_digest(void *self, struct span stored)
     digest_add(self, stored);
 }
 
-bool delivered_read(const struct delivered *d, const struct manifest_entity *e, const struct manifest_file *file,
-                    enum copy copy, struct read_request request, struct read_result *out, struct error *err)
+static bool check_counts(const char *path, const struct manifest_entity *e, const struct manifest_file *file,
+                         const struct read_result *found, struct error *err)
 {
+    return check_count(path, "records", found->records, file->records, err) &&
+           check_count(path, "lines", found->lines, file->lines, err) &&
+           check_count(path, "bytes", found->bytes, file->bytes, err) &&
+           check_total(path, e, file, &found->members[0].total, err);
+}
+
+bool delivered_read(const struct delivered *d, const struct household *h, const struct manifest_file *file,
+                    enum copy copy, struct read_request request, struct member_sums *sums, struct error *err)
+{
+    const struct manifest_entity *e = h->entities[0];
     char path[PATH_MAX];
     uint64_t size;
     enum compression compression = copy == COPY_STORED ? d->manifest->compression : COMPRESSION_NONE;
@@ -272,13 +308,17 @@ bool delivered_read(const struct delivered *d, const struct manifest_entity *e, 
     request.name = path;
     request.expected = file->records;
     request.threads = (unsigned)MIN(request.threads, file->bytes / BYTES_A_THREAD + 1);
-    bool ok = request.source && read_file(&request, out, err);
-    if (ok && out->records < request.limit)
-        ok = check_count(path, "records", out->records, file->records, err) &&
-             check_count(path, "lines", out->lines, file->lines, err) &&
-             check_count(path, "bytes", out->bytes, file->bytes, err) && check_total(path, e, file, &out->total, err) &&
+    request.members = h->members;
+    request.member_count = file->id.kind == FILE_DELETE ? 1 : h->count;
+    struct read_result found = { 0 };
+    bool ok = request.source && read_file(&request, &found, err);
+    if (ok && !found.cut_off)
+        ok = check_counts(path, e, file, &found, err) &&
              (!as_stored || check_count(path, "stored bytes", size, file->stored_bytes, err)) &&
              (!due || check_digest(path, digest_finish(digest, &mem), due, err));
+    for (size_t i = 0; ok && i < request.member_count; i++)
+        member_sums_merge(&sums[i], &found.members[i]);
+    free(found.members);
     unpacker_close(request.source);
     digest_free(digest);
     arena_free(&mem);

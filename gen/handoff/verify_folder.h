@@ -15,15 +15,23 @@ struct delivered {
 /* Reads the manifest and the layout, and checks both against SUMS_FILE. A path that is no generation's folder is blamed
  * on the usage, and damage on the data. */
 bool delivered_open(struct arena *mem, const char *folder, struct delivered *out, struct error *err);
-/* Lives in `mem`. NULL on failure. */
-const struct reading *delivered_reading(const struct delivered *d, const struct manifest_entity *e, struct arena *mem,
-                                        struct error *err);
+
+/* An entity, and then those whose records are nested in its files. */
+struct household {
+    const struct manifest_entity **entities;
+    struct read_member *members;
+    size_t count;
+};
+/* The result lives in `mem`. */
+bool delivered_household(const struct delivered *d, const struct manifest_entity *e, struct arena *mem,
+                         struct household *out, struct error *err);
 bool delivered_check_extra(const struct delivered *d, const struct manifest_extra *extra, struct error *err);
 
 /* A loader file is there as it was stored, or expanded under its `member` name, or both. */
 enum copy { COPY_STORED, COPY_EXPANDED };
 bool delivered_has(const struct delivered *d, const struct manifest_file *file, enum copy copy);
-/* Reads one copy and compares it with its entry in the manifest, unless the request's limit stops it. The request needs
- * its reading, limit, threads and callbacks. Several threads may read a file each. */
-bool delivered_read(const struct delivered *d, const struct manifest_entity *e, const struct manifest_file *file,
-                    enum copy copy, struct read_request request, struct read_result *out, struct error *err);
+/* Reads one copy of a file of the household's first entity, and compares it with its entry in the manifest unless the
+ * limit cuts it off. The request needs `wanted`, its limit, threads and callbacks. Adds to `sums`, by member. Several
+ * threads may read a file each. */
+bool delivered_read(const struct delivered *d, const struct household *h, const struct manifest_file *file,
+                    enum copy copy, struct read_request request, struct member_sums *sums, struct error *err);

@@ -52,7 +52,8 @@ static bool deliver(void *self, struct buffer *spelt, uint64_t bytes, struct err
 static bool read_back(struct trial *t, enum compression compression)
 {
     struct read_request request = {
-        .reading = t->reading,
+        .members = &(struct read_member){ t->reading, 0 },
+        .member_count = 1,
         .id = { t->kind, 1, 1 },
         .source =
             unpacker_open(&(struct unpack_request){ compression, "file", "member", UINT64_MAX, NULL, NULL }, &t->err),
@@ -67,6 +68,8 @@ static bool read_back(struct trial *t, enum compression compression)
     t->read.len = 0;
     bool ok = request.source && read_file(&request, &t->result, &t->err);
     unpacker_close(request.source);
+    free(t->result.members);
+    t->result.members = NULL;
     return ok;
 }
 

@@ -33,7 +33,7 @@ static const char *shown(struct cursor *c, const struct codec *codec, struct spa
 
 static const char *name_of(struct cursor *c, const struct item *item)
 {
-    const struct column *columns = c->reading->form->spec.schema.columns;
+    const struct column *columns = c->misfit.form->spec.schema.columns;
     if (item->from == FROM_VALUE)
         return columns[item->column].name;
     if (item->from == FROM_KEY || item->from == FROM_LEGACY)
@@ -83,7 +83,7 @@ static const char *wrong_count(struct cursor *c, const struct misfit *m)
     const struct item *item = m->probe->item;
     char room[NUMBER_ROOM + BUFFER_SLACK] = { 0 };
     bool is_total = item->kind == ITEM_TOTAL;
-    struct span due = is_total ? totals_value(c->tally->totals, item, room) : count_text(m->expected, room);
+    struct span due = is_total ? totals_value(c->reckoning->totals, item, room) : count_text(m->expected, room);
     due = due.data ? due : span_of("none");
     return arena_printf(&c->work.mem, "%s is %s, but %s %.*s", name_of(c, item), shown(c, item->codec, m->bytes),
                         is_total ? "the file's records give" : "should be", SPAN_ARGS(due));
@@ -105,6 +105,8 @@ static const char *cause_of(struct cursor *c, const struct misfit *m)
                             name_of(c, m->probe->item), shown(c, m->probe->item->codec, m->bytes));
     case MISFIT_LENGTH:
         return m->probe ? "the line's fields do not fill its length" : "more follows the trailer";
+    case MISFIT_ORPHAN:
+        return arena_printf(&c->work.mem, "this %s record does not follow its parent", m->form->spec.entity);
     case MISFIT_CUT:
         return m->bytes.data == m->line_start && !m->bytes.len
                    ? "the file ends before its last line"
@@ -117,7 +119,7 @@ static const char *cause_of(struct cursor *c, const struct misfit *m)
 bool cursor_blame(struct cursor *c, struct error *err)
 {
     const struct misfit *m = &c->misfit;
-    uint64_t line = m->kind ? m->line : c->tally->totals->lines + c->tally->breaks;
+    uint64_t line = m->kind ? m->line : c->reckoning->totals->lines + c->reckoning->breaks;
     const char *offset = m->kind && m->line_start
                              ? arena_printf(&c->work.mem, " (byte %td of the line)", m->bytes.data - m->line_start + 1)
                              : "";

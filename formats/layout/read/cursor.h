@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/layout/read/field.h"
+#include "formats/layout/read/reckoning.h"
 #include "formats/layout/read/script.h"
 
 /* Why the bytes do not fit a script. It is only put into words if it turns out to matter. */
@@ -14,12 +15,14 @@ struct misfit {
         MISFIT_COUNT,   /* a number or total is not `expected` */
         MISFIT_LENGTH,  /* of the line */
         MISFIT_CUT,
+        MISFIT_ORPHAN, /* a nested record does not follow its parent */
     } kind;
     const struct probe *probe;
     struct span bytes;
     const char *line_start;
     uint64_t line; /* the lines before it */
     uint64_t expected;
+    const struct form *form;
 };
 
 /* What a record's fields have said of one fact so far. */
@@ -36,21 +39,12 @@ struct earlier_finding {
     struct finding finding;
 };
 
-/* What some records add up to. */
-struct tally {
-    struct totals *totals;
-    uint64_t unsure; /* records that may be inserts or updates */
-    uint64_t keyed;  /* records whose key1 is written */
-    uint64_t breaks; /* line ends within values */
-    struct buffer spelt;
-};
-
 struct cursor {
     const struct read_request *request;
-    const struct reading *reading;
-    const char *at, *end; /* BUFFER_SLACK readable bytes follow */
-    bool final;           /* nothing follows `end`, so nothing is MATCH_SHORT */
-    struct tally *tally;
+    const struct reading *reading; /* of the member that is being tried */
+    const char *at, *end;          /* BUFFER_SLACK readable bytes follow */
+    bool final;                    /* nothing follows `end`, so nothing is MATCH_SHORT */
+    struct reckoning *reckoning;
     struct misfit misfit; /* the furthest since cursor_place */
 
     /* Of the line at hand. */
@@ -62,6 +56,7 @@ struct cursor {
 
     /* Of the record at hand. */
     uint64_t record, lines, breaks;
+    uint64_t position, parent_position; /* 0 for a position that cannot be known */
     struct finding *findings;
     struct span *values;
     const struct totals *claimed; /* what a trailer must say, or NULL if only its shape counts */
@@ -70,15 +65,15 @@ struct cursor {
 };
 
 void cursor_open(struct cursor *c, const struct read_request *request);
-void cursor_place(struct cursor *c, struct span bytes, bool final, struct tally *tally);
+void cursor_place(struct cursor *c, struct span bytes, bool final, struct reckoning *reckoning);
 void cursor_close(struct cursor *c);
 
-/* Each of these moves on, and adds to the tally, only over something whole. */
+/* Each of these moves on, and adds to the reckoning, only over something whole. */
 enum match cursor_header(struct cursor *c);
 enum match cursor_record(struct cursor *c);
 /* Whether the rest has the shape of the trailer. Does not move. */
 enum match cursor_try_trailer(struct cursor *c);
-/* Also compares its totals with the tally's. */
+/* Also compares its totals with the reckoning's. */
 enum match cursor_trailer(struct cursor *c);
 
 /* Puts the misfit into words. Returns false. */

@@ -17,13 +17,14 @@ struct share {
     struct chunk chunk;
     bool failed, done;
     struct error failure;
-    size_t first, end; /* the records in `tally` lie between these */
-    struct tally tally;
+    size_t first, end; /* the records in `reckoning` lie between these */
+    struct reckoning reckoning;
     struct share *next; /* in the queue, or among the spare ones */
 };
 
 struct file_reader {
     const struct read_request *request;
+    const struct form *form;       /* of the file's own entity */
     long record_size, header_size; /* -1 if they vary */
 
     pthread_mutex_t taking; /* guards the source, and is locked before `queueing` */
@@ -37,7 +38,7 @@ struct file_reader {
 
     /* Belong to the thread that is joining. */
     struct cursor cursor;
-    struct tally tally;
+    struct reckoning reckoning;
     struct buffer unread;
     size_t retry_at; /* so that one huge record is not read over and over */
     bool past_header;
@@ -45,25 +46,30 @@ struct file_reader {
     struct error *err;
 };
 
-static void tally_clear(struct tally *t)
-{
-    totals_clear(t->totals);
-    t->unsure = t->keyed = t->breaks = t->spelt.len = 0;
-}
-
-static void tally_free(struct tally *t)
-{
-    totals_free(t->totals);
-    buffer_free(&t->spelt);
-}
-
 static size_t next_guess(const struct file_reader *f, struct span bytes, size_t after)
 {
-    struct span line_end = f->request->reading->form->line_end;
+    struct span line_end = f->form->line_end;
     if (!line_end.len)
         return after + 1;
     const char *found = memmem(bytes.data + after, bytes.len - after, line_end.data, line_end.len);
     return found ? (size_t)(found - bytes.data) + line_end.len : bytes.len;
+}
+
+/* Tries for a record at the share's guess, and then for the first root's record from there. */
+static bool find_start(struct cursor *c, struct share *s, size_t seen)
+{
+    struct span bytes = buffer_span(&s->chunk.plain);
+    cursor_place(c, (struct span){ bytes.data + s->first, MIN(seen, bytes.len - s->first) }, false, &s->reckoning);
+    if (cursor_record(c) != MATCH_WHOLE)
+        return false;
+    c->end = bytes.data + bytes.len;
+    while (s->reckoning.previous) {
+        s->first = (size_t)(c->at - bytes.data);
+        reckoning_clear(&s->reckoning);
+        if (cursor_record(c) != MATCH_WHOLE)
+            break;
+    }
+    return true;
 }
 
 static void read_ahead(const struct file_reader *f, struct cursor *c, struct share *s)
@@ -71,15 +77,10 @@ static void read_ahead(const struct file_reader *f, struct cursor *c, struct sha
     struct span bytes = buffer_span(&s->chunk.plain);
     uint64_t size = (uint64_t)f->record_size, header = (uint64_t)f->header_size;
     bool even = f->record_size > 0 && f->header_size >= 0 && s->chunk.offset >= header;
-    tally_clear(&s->tally);
-    s->first = s->end = even ? MIN(bytes.len, (size - (s->chunk.offset - header) % size) % size) : 0;
-    if (!s->chunk.offset)
-        return;
-    for (unsigned guess = 0; guess < MOST_GUESSES && s->first < bytes.len; guess++) {
-        size_t seen = guess ? MIN(bytes.len - s->first, GUESS_SPAN) : bytes.len - s->first;
-        cursor_place(c, (struct span){ bytes.data + s->first, seen }, false, &s->tally);
-        if (cursor_record(c) == MATCH_WHOLE) {
-            c->end = bytes.data + bytes.len;
+    reckoning_clear(&s->reckoning);
+    s->first = even ? (size - (s->chunk.offset - header) % size) % size : 0;
+    for (unsigned guess = 0; s->chunk.offset && guess < MOST_GUESSES && s->first < bytes.len; guess++) {
+        if (find_start(c, s, guess ? GUESS_SPAN : SIZE_MAX)) {
             while (c->at < c->end && cursor_record(c) == MATCH_WHOLE)
                 continue;
             s->end = (size_t)(c->at - bytes.data);
@@ -91,7 +92,7 @@ static void read_ahead(const struct file_reader *f, struct cursor *c, struct sha
 
 static bool at_limit(const struct file_reader *f)
 {
-    return f->tally.totals->records >= f->request->limit;
+    return f->reckoning.members[f->request->wanted].records >= f->request->limit;
 }
 
 /* One step of sure reading. MATCH_SHORT also stands for the trailer, which only the file's end confirms. */
@@ -103,7 +104,7 @@ static enum match step(struct file_reader *f)
         f->past_header = match == MATCH_WHOLE;
         return match;
     }
-    bool due = f->tally.totals->records >= f->request->expected || c->at == c->end;
+    bool due = f->reckoning.totals->records >= f->request->expected || c->at == c->end;
     if (due && cursor_try_trailer(c) != MATCH_BAD)
         return MATCH_SHORT;
     enum match match = cursor_record(c);
@@ -115,7 +116,7 @@ static bool read_surely(struct file_reader *f, size_t stop, bool final, size_t *
 {
     struct cursor *c = &f->cursor;
     enum match match = MATCH_WHOLE;
-    cursor_place(c, buffer_span(&f->unread), final, &f->tally);
+    cursor_place(c, buffer_span(&f->unread), final, &f->reckoning);
     while (match == MATCH_WHOLE && !at_limit(f) && (!f->past_header || (size_t)(c->at - f->unread.data) < stop))
         match = step(f);
     if (match == MATCH_BAD || (final && !at_limit(f) && cursor_trailer(c) != MATCH_WHOLE))
@@ -137,10 +138,10 @@ static bool read_again(struct file_reader *f, struct span bytes)
     buffer_add(&f->unread, bytes);
     if (f->unread.len < f->retry_at)
         return true;
-    if (!read_surely(f, SIZE_MAX, false, &reached) || !deliver(f, &f->tally.spelt))
+    if (!read_surely(f, SIZE_MAX, false, &reached) || !deliver(f, &f->reckoning.spelt))
         return false;
     f->retry_at = MIN(2 * f->unread.len, MOST_RECORD_BYTES + 1);
-    struct place at = { f->request->name, f->tally.totals->lines + f->tally.breaks + 1 };
+    struct place at = { f->request->name, f->reckoning.totals->lines + f->reckoning.breaks + 1 };
     return f->unread.len <= MOST_RECORD_BYTES ||
            error_data(f->err, at, DAMAGE_REMEDY, "the record that starts here does not end within %d MB",
                       MOST_RECORD_BYTES >> 20);
@@ -154,23 +155,23 @@ static bool join(struct file_reader *f, struct share *s)
     }
     struct span bytes = buffer_span(&s->chunk.plain);
     f->bytes += bytes.len;
-    if (!s->tally.totals->records)
+    if (!s->reckoning.totals->records)
         return read_again(f, bytes);
     size_t seam = f->unread.len + s->first, lent = MIN(bytes.len, s->first + LOOK_AHEAD), reached;
     buffer_add(&f->unread, (struct span){ bytes.data, lent });
     if (!read_surely(f, seam, false, &reached))
         return false;
     f->retry_at = 0;
-    uint64_t records = f->tally.totals->records + s->tally.totals->records;
-    if (reached != seam || !f->past_header || records > MIN(f->request->expected, f->request->limit))
+    const struct read_request *request = f->request;
+    bool too_many =
+        f->reckoning.totals->records + s->reckoning.totals->records > request->expected ||
+        f->reckoning.members[request->wanted].records + s->reckoning.members[request->wanted].records > request->limit;
+    if (reached != seam || !f->past_header || too_many)
         return read_again(f, (struct span){ bytes.data + lent, bytes.len - lent });
-    totals_merge(f->tally.totals, s->tally.totals);
-    f->tally.unsure += s->tally.unsure;
-    f->tally.keyed += s->tally.keyed;
-    f->tally.breaks += s->tally.breaks;
+    reckoning_merge(&f->reckoning, &s->reckoning);
     f->unread.len = 0;
     buffer_add(&f->unread, (struct span){ bytes.data + s->end, bytes.len - s->end });
-    return deliver(f, &f->tally.spelt) && deliver(f, &s->tally.spelt);
+    return deliver(f, &f->reckoning.spelt) && deliver(f, &s->reckoning.spelt);
 }
 
 /* Queues a share, or returns NULL once reading has stopped. The one freed last is the likeliest to be in the cache. */
@@ -182,7 +183,7 @@ static struct share *enqueue(struct file_reader *f)
     if (!f->stopped && !f->spare) {
         f->shares++;
         f->spare = memory_zeroed(1, sizeof *f->spare);
-        f->spare->tally.totals = totals_new(f->request->reading->form);
+        f->spare->reckoning = reckoning_new(f->form, f->request->member_count);
     }
     struct share *s = f->stopped ? NULL : f->spare;
     if (s) {
@@ -246,10 +247,16 @@ static void work(struct file_reader *f)
     expander_free(expander);
 }
 
-static long record_size(const struct form *form, enum file_kind kind)
+static long record_size(const struct read_request *request)
 {
-    long size = form->record[kind == FILE_DELETE ? OP_DELETE : OP_INSERT].size;
-    return kind == FILE_DELETE || !form->spec.incremental || size == form->record[OP_UPDATE].size ? size : -1;
+    bool deletes = request->id.kind == FILE_DELETE;
+    long size = request->members[0].reading->form->record[deletes ? OP_DELETE : OP_INSERT].size;
+    for (size_t i = 0; !deletes && i < request->member_count; i++) {
+        const struct form *form = request->members[i].reading->form;
+        if (form->record[OP_INSERT].size != size || (form->spec.incremental && form->record[OP_UPDATE].size != size))
+            return -1;
+    }
+    return size;
 }
 
 static void release(struct file_reader *f)
@@ -258,26 +265,27 @@ static void release(struct file_reader *f)
         struct share *s = f->spare;
         f->spare = s->next;
         chunk_free(&s->chunk);
-        tally_free(&s->tally);
+        reckoning_free(&s->reckoning);
         free(s);
     }
     cursor_close(&f->cursor);
-    tally_free(&f->tally);
+    reckoning_free(&f->reckoning);
     buffer_free(&f->unread);
 }
 
 bool read_file(const struct read_request *request, struct read_result *out, struct error *err)
 {
-    const struct form *form = request->reading->form;
+    const struct form *form = request->members[0].reading->form;
     struct file_reader f = {
         .request = request,
-        .record_size = record_size(form, request->id.kind),
+        .form = form,
+        .record_size = record_size(request),
         .header_size = form->header[request->id.kind].size,
         .taking = PTHREAD_MUTEX_INITIALIZER,
         .queueing = PTHREAD_MUTEX_INITIALIZER,
         .room = PTHREAD_COND_INITIALIZER,
         .queue_end = &f.queue,
-        .tally.totals = totals_new(form),
+        .reckoning = reckoning_new(form, request->member_count),
         .err = err,
     };
     cursor_open(&f.cursor, request);
@@ -286,13 +294,10 @@ bool read_file(const struct read_request *request, struct read_result *out, stru
     work(&f);
 
     size_t reached;
-    bool ok = !f.failed && read_surely(&f, SIZE_MAX, true, &reached) && deliver(&f, &f.tally.spelt);
-    const struct totals *t = f.tally.totals;
-    *out = (struct read_result){ f.bytes,
-                                 t->records,
-                                 t->lines,
-                                 { t->operations[0], t->operations[1], t->operations[2], f.tally.unsure },
-                                 t->total };
+    bool ok = !f.failed && read_surely(&f, SIZE_MAX, true, &reached) && deliver(&f, &f.reckoning.spelt);
+    const struct totals *t = f.reckoning.totals;
+    *out = (struct read_result){ f.bytes, t->records, t->lines, at_limit(&f), f.reckoning.members };
+    f.reckoning.members = NULL;
     release(&f);
     return ok;
 }

@@ -9,8 +9,8 @@
 static enum match refuse(struct cursor *c, enum misfit_kind kind, const struct probe *p, struct span bytes)
 {
     if (!c->misfit.kind || bytes.data > c->misfit.bytes.data) {
-        uint64_t line = c->tally->totals->lines + c->tally->breaks + c->lines + c->breaks;
-        c->misfit = (struct misfit){ kind, p, bytes, c->line_start, line, 0 };
+        uint64_t line = c->reckoning->totals->lines + c->reckoning->breaks + c->lines + c->breaks;
+        c->misfit = (struct misfit){ kind, p, bytes, c->line_start, line, 0, c->reading->form };
     }
     return MATCH_BAD;
 }
@@ -144,9 +144,9 @@ static enum match check_total(struct cursor *c, const struct probe *p, struct sp
 {
     enum origin_word from = p->item->from;
     char room[NUMBER_ROOM + BUFFER_SLACK] = { 0 };
-    bool keys_hidden = c->reading->form->spec.key_levels && c->tally->keyed < c->tally->totals->records;
+    bool keys_hidden = c->reading->form->spec.key_levels && c->reckoning->keyed < c->reckoning->totals->records;
     if (!c->claimed || (from >= FROM_KEY_SUM && from <= FROM_KEY_MAX && keys_hidden) ||
-        ((from == FROM_INSERTS || from == FROM_UPDATES) && c->tally->unsure))
+        ((from == FROM_INSERTS || from == FROM_UPDATES) && c->reckoning->unsure))
         return MATCH_WHOLE;
     return field_holds(p->item->codec, bytes, totals_value(c->claimed, p->item, room), &c->work)
                ? MATCH_WHOLE
@@ -189,6 +189,10 @@ static enum match read_field(struct cursor *c, const struct probe *p, struct spa
         return check_count(c, p, bytes, c->request->id.part);
     case FROM_PIECE:
         return check_count(c, p, bytes, c->piece);
+    case FROM_POSITION:
+        return c->position ? check_count(c, p, bytes, c->position) : MATCH_WHOLE;
+    case FROM_PARENT_POSITION:
+        return c->position ? check_count(c, p, bytes, c->parent_position) : MATCH_WHOLE;
     case FROM_INDICATOR:
         return read_indicator(c, p, bytes);
     default:
