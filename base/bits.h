@@ -28,3 +28,15 @@ static inline void bits_add(struct bits set, size_t n)
     if (n < set.count)
         set.words[n / 64] |= UINT64_C(1) << n % 64;
 }
+
+static inline void bits_grow_to_add(struct bits *set, size_t n)
+{
+    if (n >= set->count) {
+        struct bits larger = bits_new(2 * n + 1);
+        for (size_t word = 0; word * 64 < set->count; word++)
+            larger.words[word] = set->words[word];
+        free(set->words);
+        *set = larger;
+    }
+    bits_add(*set, n);
+}

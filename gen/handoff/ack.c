@@ -14,6 +14,7 @@ struct amendment {
     const struct entity_spec *entity;
     struct book *book;
     struct key_finder finder;
+bool nested; /* so the generation may hold rows that did not change */
     struct baseline before, written; /* the baseline on either side of the generation; empty if that lacks the entity */
 };
 
@@ -64,7 +65,11 @@ static bool open_amendment(struct failures *f, struct amendment *a, struct place
     if (!a->book || (base == f->generation && !f->past_retention &&
                      !layers_read_around(f->state, name, base, &a->before, &a->written, err)))
         return false;
-    a->book->changed = true;
+    const struct manifest *m = generation_manifest(f->state, base, err);
+if (!m)
+return false;
+a->nested = manifest_form_spec(m, manifest_find(m, name), at).nested;
+a->book->changed = true;
     a->book->amends = base;
     for (size_t i = 0; i < a->book->rows.links.count; i++)
         baseline_link(&a->before, a->book->rows.links.items[i].name);
@@ -116,7 +121,7 @@ static bool undo_change(struct failures *f, struct amendment *a, uint32_t row, u
 {
     struct baseline *rows = &a->book->rows;
     uint64_t before = baseline_words(&a->before)[id];
-    if (before == baseline_words(&a->written)[id])
+    if (before == baseline_words(&a->written)[id] && !(before && a->nested))
         return error_data(
             err, batch_place(&f->batch, row),
             "list only its rows; for any other, add a `status` column that says missing, extra or differs",

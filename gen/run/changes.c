@@ -91,7 +91,7 @@ struct changes *changes_open(struct run *run, struct task *task, struct error *e
     c->keys =
         keytab_open(&(struct keytab_setup){ .name = task->spec->name, .read_only = true, .highest = UINT64_MAX }, err);
     bool ok = c->keys &&
-              pipeline_run(run->pipeline, &(struct feed){ c, read_stash, hash_keys, note_keys, NULL }, NULL,
+              pipeline_run(run->pipeline, &(struct feed){ c, read_stash, hash_keys, note_keys, NULL, NULL }, NULL,
                            task->summary->stage_seconds, err) &&
               stash_rewind(task->stash, err);
     keytab_close(c->keys);

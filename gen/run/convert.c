@@ -109,6 +109,11 @@ void converter_close(struct converter *c)
     free(c);
 }
 
+void converter_limit_parents(struct converter *c, struct bits parents)
+{
+c->lanes.items[0].survivors = parents;
+}
+
 static void prepare_lane(const struct lane *lane, struct cell *const *legacy, struct batch *b, struct path_lookups *l)
 {
     for (unsigned level = 0; level < lane->path->levels; level++) {

@@ -12,6 +12,9 @@ struct converter *converter_open(struct ledger *ledger, struct book *book, const
                                  const struct schema *schema, struct error *err);
 void converter_close(struct converter *c); /* accepts NULL */
 
+/* Makes a row an orphan unless its parent is among these ids, which must outlast the converter. */
+void converter_limit_parents(struct converter *c, struct bits parents);
+
 /* Hashes a mapped parcel's keys and values, on any thread. The batch's text must not grow afterwards. */
 void converter_prepare(const struct converter *c, struct parcel *p);
 /* In source order. Sets the rows' keys, numbers and operations, and the parcel's turns. */

@@ -1,5 +1,7 @@
 #include "gen/run/deal.h"
 
+#include "gen/run/interleave.h"
+
 #include <inttypes.h>
 
 /* Large enough for a compressor to learn from, and small enough to stay in a core's cache. */
@@ -164,14 +166,29 @@ static bool fits(const struct dealer *d, const struct filling *f)
            f->settled.bytes + f->last_key.bytes <= d->cap.bytes;
 }
 
+struct record {
+    const struct form *form;
+    const struct rows *rows;
+    uint32_t row;
+};
+
+static struct record record_at(const struct dealer *d, const struct parcel *p, uint32_t row)
+{
+    if (!p->strands)
+        return (struct record){ d->setup.form, &p->mapped.rows, row };
+    const struct strand *strand = &p->strands->items[p->strands->owners[row]];
+    return (struct record){ strand->form, &strand->rows, p->strands->rows[row] };
+}
+
 static bool key_too_large(const struct dealer *d, const struct parcel *p, uint32_t row, bool by_records,
                           struct error *err)
 {
-    const char *setting = by_records ? "max_file_records" : "max_file_bytes";
+    struct record record = record_at(d, p, row);
+const char *setting = by_records ? "max_file_records" : "max_file_bytes";
     if (p->turns)
         error_data(err, d->setup.entity->node->at, NULL,
                    "%s's records with key1 %" PRIu64 " do not fit in one file, and are never split",
-                   d->setup.entity->name, p->mapped.rows.keys[0][row]);
+                   d->setup.entity->name, record.rows->keys[0][record.row]);
     else
         error_data(err, batch_place(&p->batch, row), NULL, "this record of %s does not fit in one file",
                    d->setup.entity->name);
@@ -195,8 +212,9 @@ static bool frame_under_cap(struct dealer *d, struct share *share, struct error 
             key_start = at;
         }
         f->last_key.records++;
-        if (d->cap.bytes != UINT64_MAX)
-            f->last_key.bytes += form_record_size(d->setup.form, d->setup.kind, &p->mapped.rows, row);
+        struct record record = record_at(d, p, row);
+if (d->cap.bytes != UINT64_MAX)
+f->last_key.bytes += form_record_size(record.form, d->setup.kind, record.rows, record.row);
         if (fits(d, f))
             continue;
         frame_up_to(share, f, key_start, false);
@@ -216,7 +234,7 @@ bool dealer_deal(struct dealer *d, const struct parcel *parcels, size_t count, s
     for (const struct parcel *p = parcels; p < parcels + count; p++) {
         rows += p->batch.rows;
         bytes += p->batch.rows * p->record_estimate;
-        if (d->setup.entity->key.levels > 1)
+        if (d->setup.keys_repeat)
             count_by_key(d, p);
     }
     out->parcels = parcels;

@@ -35,6 +35,7 @@ struct dealer_setup {
     const struct form *form;
     enum file_kind kind;
     unsigned partitions;
+bool keys_repeat; /* a key1 may have several records */
 };
 
 struct dealer;

@@ -1,7 +1,7 @@
 /* Finds the rows that are gone from an entity's source, holds back those still needed, and feeds the rest. */
 #include "base/figures.h"
 #include "base/machine.h"
-#include "gen/run/task.h"
+#include "gen/run/family.h"
 
 #include <inttypes.h>
 
@@ -181,8 +181,11 @@ bool task_write_deletes(struct run *run, struct task *task, struct error *err)
     struct deletes d = { .run = run, .task = task, .levels = task->spec->key.levels };
     bool ok = find_gone(&d, err);
     if (ok && d.gone.count) {
-        for (size_t i = 0; i < d.gone.count; i++)
-            baseline_words(&task->book->rows)[d.gone.items[i].ids[d.levels - 1]] = BASELINE_CHANGED;
+        for (size_t i = 0; i < d.gone.count; i++) {
+baseline_words(&task->book->rows)[d.gone.items[i].ids[d.levels - 1]] = BASELINE_CHANGED;
+if (task->family)
+family_note_delete(task, d.gone.items[i].ids);
+}
         qsort(d.gone.items, d.gone.count, sizeof *d.gone.items, by_key);
         task->summary->deleted = d.gone.count;
         ok = task_write(run, task, FILE_DELETE, &(struct feed){ .self = &d, .read = read_gone, .map = prepare_gone },

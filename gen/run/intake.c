@@ -192,7 +192,7 @@ static bool route(struct run *run, struct task *first, struct error *err)
         if (m->task)
             m->task->stash = stash_new(in->spool, &source_facts(in->source)->schema, m->request);
     }
-    struct feed feed = { &r, read_source, route_rows, stash_routed, show_routing };
+    struct feed feed = { &r, read_source, route_rows, stash_routed, show_routing, NULL };
     return pipeline_run(run->pipeline, &feed, NULL, first->summary->stage_seconds, err) &&
            source_finish(in->source, err);
 }

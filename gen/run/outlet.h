@@ -2,12 +2,14 @@
 #pragma once
 
 #include "gen/run/deal.h"
+#include "gen/run/interleave.h"
 #include "gen/state/manifest.h"
 
 /* A thread's own tools. */
 struct workbench {
     struct packer *packer;
     struct rendering rendering;
+struct loom loom;
     struct buffer packed, gathered;
 };
 

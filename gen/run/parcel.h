@@ -18,7 +18,8 @@ struct parcel {
     struct path_lookups *lookups; /* the row's own key, then each key_table or refers column's */
     /* Decides each row's partition: the id of its key1. NULL where the entity has no key. */
     const uint32_t *turns;
-    size_t source_bytes, record_estimate;
+    size_t source_bytes, record_estimate; /* the pipeline works them out unless the feed sets them */
+struct strands *strands; /* set if the rows are a nested family's; `mapped` then has only their operations */
 
     /* For passes that write no loader files. */
     uint64_t first_row; /* its position among stashed rows */

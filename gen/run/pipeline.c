@@ -71,12 +71,15 @@ static bool read_round(struct pipeline *line, struct round *r, struct error *err
     memset(r->parcels.items + had, 0, (r->parcels.capacity - had) * sizeof *r->parcels.items);
     for (size_t bytes = 0; r->parcels.count < line->batch_count && bytes < 2 * line->batch_count * line->batch_bytes;) {
         struct parcel *p = &r->parcels.items[r->parcels.count];
-        enum pull pulled = line->feed->read(line->feed->self, line->batch_bytes, p, err);
+        p->source_bytes = p->record_estimate = 0;
+p->strands = NULL;
+enum pull pulled = line->feed->read(line->feed->self, line->batch_bytes, p, err);
         if (pulled != PULL_ROWS) {
             line->drained = true;
             return pulled == PULL_END;
         }
-        bytes += line->fixed_batch_bytes ? 0 : p->batch.text.len; /* rows larger than a batch must not pile up */
+        p->source_bytes = p->source_bytes ? p->source_bytes : p->batch.text.len;
+bytes += line->fixed_batch_bytes ? 0 : p->source_bytes; /* rows larger than a batch must not pile up */
         r->parcels.count++;
     }
     return true;
@@ -84,11 +87,10 @@ static bool read_round(struct pipeline *line, struct round *r, struct error *err
 
 static bool map_parcel(const struct pipeline *line, struct parcel *p, struct error *err)
 {
-    p->source_bytes = p->batch.text.len;
     if (!line->feed->map(line->feed->self, p, err))
         return false;
-    p->record_estimate =
-        p->batch.rows && line->outlet ? form_record_estimate(outlet_setup(line->outlet)->form, &p->mapped.rows) : 1;
+    if (!p->record_estimate)
+p->record_estimate = p->batch.rows && line->outlet ? form_record_estimate(outlet_setup(line->outlet)->form, &p->mapped.rows) : 1;
     return true;
 }
 
@@ -111,6 +113,8 @@ static bool do_job(struct pipeline *line, struct workbench *bench, const struct 
     case STAGE_KEYS:
         return key_round(line, r, err);
     case STAGE_ENCODE:
+if (line->feed->keep)
+return line->feed->keep(line->feed->self, &r->parcels.items[job->first], (unsigned)omp_get_thread_num(), err);
         return outlet_encode(line->outlet, bench, &r->shipment, &r->shipment.frames.items[job->first], err);
     default:
         return r ? outlet_write(line->outlet, bench, r->shipment.frames.items + job->first, job->count, err)
@@ -177,7 +181,7 @@ static void add_jobs(struct pipeline *line, struct round *const at[STAGE_COUNT])
         add_job(line, STAGE_READ, at[STAGE_READ], 0, 0);
     for (size_t i = 0; i < at[STAGE_MAP]->parcels.count; i++)
         add_job(line, STAGE_MAP, at[STAGE_MAP], i, 1);
-    for (size_t i = 0; i < at[STAGE_ENCODE]->shipment.frames.count; i++)
+    for (size_t i = 0; i < (line->feed->keep ? at[STAGE_ENCODE]->parcels.count : at[STAGE_ENCODE]->shipment.frames.count); i++)
         add_job(line, STAGE_ENCODE, at[STAGE_ENCODE], i, 1);
 }
 
@@ -263,7 +267,8 @@ void pipeline_free(struct pipeline *line)
         packer_free(w->bench.packer);
         buffer_free(&w->bench.rendering.bytes);
         free(w->bench.rendering.marks.list.items);
-        buffer_free(&w->bench.packed);
+        loom_free(&w->bench.loom);
+buffer_free(&w->bench.packed);
         buffer_free(&w->bench.gathered);
     }
     free(line->workers);

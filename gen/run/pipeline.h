@@ -16,6 +16,8 @@ struct feed {
     bool (*key)(void *self, struct parcel *p, struct error *err);
     /* With nothing else running. May be NULL. */
     void (*between_rounds)(void *self);
+/* On any thread, numbered from 0, in place of encoding. May be NULL. */
+bool (*keep)(void *self, const struct parcel *p, unsigned thread, struct error *err);
 };
 
 struct destination {

@@ -1,6 +1,7 @@
 #include "base/figures.h"
 #include "base/files.h"
 #include "base/machine.h"
+#include "gen/run/family.h"
 #include "gen/run/intake.h"
 #include "gen/state/generations.h"
 #include "gen/state/publish.h"
@@ -102,6 +103,15 @@ static bool compile_task(struct run *run, struct task *task, struct error *err)
     return task->form != NULL;
 }
 
+/* A nested family is run whole. */
+static bool is_chosen(const struct run_request *request, const struct entity_spec *entity)
+{
+    for (size_t i = 0; request->chosen && i < request->job->entity_count; i++)
+        if (request->chosen[i] && nest_root(request->job->entities[i]) == nest_root(entity))
+            return true;
+    return !request->chosen;
+}
+
 static bool open_state(struct run *run, struct error *err)
 {
     const struct run_request *request = run->request;
@@ -122,8 +132,10 @@ bool run_open(struct run *run, struct error *err)
         return false;
     run->manifest.state = run->state->identity;
     for (size_t i = 0; i < request->job->entity_count; i++)
-        if (!request->chosen || request->chosen[i])
-            add_task(run, request->job->entities[i], request->partitions ? request->partitions[i] : 0);
+        if (is_chosen(request, request->job->entities[i]))
+add_task(run, request->job->entities[i], request->partitions ? request->partitions[i] : 0);
+if (!families_form(run, err))
+return false;
     for (size_t i = 0; i < run->manifest.entity_count; i++)
         if (!check_kind_of_run(run, &run->tasks[i], err))
             return false;
@@ -164,7 +176,12 @@ bool run_execute(struct run *run, struct error *err)
     for (size_t i = count; request->kind != RUN_TRIAL && i-- > 0;)
         if (run->tasks[i].summary->base && !task_write_deletes(run, &run->tasks[i], err))
             return false;
-    return staging_publish(run, err);
+    for (struct task *task = run->tasks; task < run->tasks + count; task++) {
+if (task->family && !task->member && !family_write(run, task, err))
+return false;
+task_sum_up(run, task);
+}
+return staging_publish(run, err);
 }
 
 void run_abandon(struct run *run)
@@ -185,6 +202,7 @@ void run_free(struct run *run)
 {
     for (size_t i = 0; i < run->manifest.entity_count; i++) {
         intake_leave(&run->tasks[i]);
+family_free(run->tasks[i].member ? NULL : run->tasks[i].family);
         free(run->tasks[i].written.files.items);
     }
     pipeline_free(run->pipeline);

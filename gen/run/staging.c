@@ -53,7 +53,7 @@ static bool add_file_names(struct run *run, const struct task *task, struct name
         LIST_ADD(uses->list, (struct name_use){ e->files[i].path, e->name });
     for (size_t i = 0; i < e->companion_count; i++)
         LIST_ADD(uses->list, (struct name_use){ e->companions[i].path, e->name });
-    for (unsigned partition = 1; !e->file_count && partition <= e->partitions; partition++) {
+    for (unsigned partition = 1; !e->file_count && !e->nested_in && partition <= e->partitions; partition++) {
         struct file_names names;
         if (!form_file_names(task->form, (struct file_id){ FILE_UPSERT, partition, 1 }, &run->mem, &names, err))
             return false;

@@ -15,6 +15,8 @@ struct task {
     const struct mapping *mapping;
     const struct form *form;
     struct book *book;
+struct family *family; /* or NULL. Its root owns it */
+unsigned member;
     bool needed_whole; /* in a trial: another entity's references need all of its keys */
     struct file_list written;
 };
@@ -45,6 +47,8 @@ bool task_write_deletes(struct run *run, struct task *task, struct error *err);
 /* task.c */
 bool holds_changes(const struct run_request *request, const struct entity_spec *entity);
 void run_report_progress(const struct run *run, const char *label, uint64_t rows, double started, double done);
+/* Completes the summary with the files and their total. */
+void task_sum_up(struct run *run, struct task *task);
 /* Takes a feed through the pipeline into files of one kind. */
 bool task_write(struct run *run, struct task *task, enum file_kind kind, const struct feed *feed, struct error *err);
 

@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "gen/run/changes.h"
 #include "gen/run/convert.h"
+#include "gen/run/family.h"
 #include "gen/run/intake.h"
 #include "gen/run/rejects.h"
 
@@ -139,7 +140,9 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
         return false;
     keep_first_rows(b, wanted);
     count_rows(u, p);
-    if (b->rows)
+if (b->rows && u->task->family)
+family_note_rows(u->task, p);
+if (b->rows)
         tally_add(u->tally, &p->mapped);
     if (!tally_ok(u->tally, err) || !log_rejects(u, b, err))
         return false;
@@ -147,6 +150,11 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
     if (u->run->overrun && b->rows)
         memset(p->mapped.rows.operations, OP_NONE, b->rows);
     return true;
+}
+
+static bool sort_rows(void *self, const struct parcel *p, unsigned thread, struct error *err)
+{
+return family_sort_rows(((const struct upserts *)self)->task, p, thread, err);
 }
 
 static void between_rounds(void *self)
@@ -176,7 +184,10 @@ static bool start(struct upserts *u, struct error *err)
             return false;
     }
     u->converter = converter_open(run->ledger, task->book, task->spec, &task->summary->schema, err);
-    return u->converter != NULL;
+/* A nested row cannot be written without its parent's record. */
+if (u->converter && task->member)
+converter_limit_parents(u->converter, task->family->members.items[task->family->members.items[task->member].parent].accepted);
+return u->converter && (!task->family || family_begin(run, task, err));
 }
 
 static bool finish(struct upserts *u, struct error *err)
@@ -196,8 +207,8 @@ static bool finish(struct upserts *u, struct error *err)
 bool task_write_upserts(struct run *run, struct task *task, struct error *err)
 {
     struct upserts u = { .run = run, .task = task, .started = clock_seconds(), .wanted = run->request->limit };
-    struct feed feed = { &u, read_source, map_rows, key_rows, between_rounds };
-    bool ok = start(&u, err) && task_write(run, task, FILE_UPSERT, &feed, err) && finish(&u, err);
+    struct feed feed = { &u, read_source, map_rows, key_rows, between_rounds, task->family ? sort_rows : NULL };
+bool ok = start(&u, err) && (task->family ? pipeline_run(run->pipeline, &feed, NULL, task->summary->stage_seconds, err) : task_write(run, task, FILE_UPSERT, &feed, err)) && finish(&u, err);
     converter_close(u.converter);
     changes_close(u.changes);
     tally_free(u.tally);

@@ -181,9 +181,25 @@ const struct manifest_entity *manifest_find(const struct manifest *m, const char
     return NULL;
 }
 
+static unsigned depth_of(const struct manifest *m, const struct manifest_entity *e)
+{
+    const struct manifest_entity *parent = e->nested_in ? manifest_find(m, e->nested_in) : NULL;
+    return parent && parent < e ? depth_of(m, parent) + 1 : 1;
+}
+
+static bool is_in_a_family(const struct manifest *m, const struct manifest_entity *e)
+{
+    for (const struct manifest_entity *later = e + 1; later < m->entities + m->entity_count; later++)
+        if (later->nested_in && strcmp(later->nested_in, e->name) == 0)
+            return true;
+    return e->nested_in != NULL;
+}
+
 struct form_spec manifest_form_spec(const struct manifest *m, const struct manifest_entity *e, struct place at)
 {
     return (struct form_spec){
+    .depth = depth_of(m, e),
+    .nested = is_in_a_family(m, e),
         .entity = e->name,
         .at = at,
         .schema = e->schema,

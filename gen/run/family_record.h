@@ -1,0 +1,15 @@
+/* A nested row as it is sorted: this head, then its keys and its converted columns' numbers (8 bytes each), then its
+ * legacy keys and values, each after its length. It never leaves the process. */
+#pragma once
+
+#include "gen/run/sorter.h"
+
+struct family_record {
+    struct sorted_head head; /* its group is the id of its key1 */
+    uint32_t root;           /* the id of its root's row */
+    uint8_t member, operation;
+    uint64_t numbers[];
+};
+
+/* A length is one byte, or this and four more. */
+enum { RECORD_LONG = 254, RECORD_NULL = 255 };

@@ -1,0 +1,34 @@
+/* Groups records by a dense number, however many there are, in bounded memory. Each thread fills a buffer of its own,
+ * which is sorted into buckets of neighbouring numbers and spooled as one run; a bucket is then read from every run. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum { SORTER_BUCKET_BITS = 10 };
+
+/* What every record starts with. */
+struct sorted_head {
+    uint32_t size; /* of the whole record, a multiple of 8 */
+    uint32_t group;
+};
+
+struct sorter;
+
+/* `budget` is for all threads' buffers. NULL on failure. */
+struct sorter *sorter_open(const char *folder, unsigned threads, size_t budget, struct error *err);
+void sorter_close(struct sorter *s); /* accepts NULL */
+
+/* Each thread appends whole records to its own buffer, and then says so. */
+struct buffer *sorter_buffer(struct sorter *s, unsigned thread);
+bool sorter_added(struct sorter *s, unsigned thread, struct error *err);
+/* With no other thread at work: ends the adding. */
+bool sorter_seal(struct sorter *s, struct error *err);
+
+struct bucket_range {
+    size_t first, end;
+    uint64_t bytes;
+};
+/* The next buckets, of about `bytes` but at least one that has records; none at the end. Start from a zeroed range. */
+struct bucket_range sorter_next(const struct sorter *s, struct bucket_range last, size_t bytes);
+/* On any thread: appends their records, in no order. */
+bool sorter_read(const struct sorter *s, struct bucket_range range, struct buffer *out, struct error *err);
