@@ -201,8 +201,7 @@ const char **folder_list(struct arena *mem, const char *path, struct error *err)
     return names;
 }
 
-/* Visits what a folder holds, then the folder. */
-static bool walk(const char *path, bool (*visit)(const char *, struct error *), struct error *err)
+bool path_walk(const char *path, bool (*visit)(const char *, void *, struct error *), void *self, struct error *err)
 {
     struct stat status;
     struct arena mem = { 0 };
@@ -210,34 +209,19 @@ static bool walk(const char *path, bool (*visit)(const char *, struct error *), 
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
         const char **names = folder_list(&mem, path, err);
         for (ok = names != NULL; ok && *names; names++)
-            ok = walk(path_join(&mem, path, *names), visit, err);
+            ok = path_walk(path_join(&mem, path, *names), visit, self, err);
     }
     arena_free(&mem);
-    return ok && visit(path, err);
+    return ok && visit(path, self, err);
 }
 
-static bool start_writeback(const char *path, struct error *err)
+static bool remove_one(const char *path, void *unused, struct error *err)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return error_errno(err, "open", path);
-    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-    close(fd);
-    return true;
-}
-
-bool folder_flush_all(const char *path, struct error *err)
-{
-    /* With all writes under way first, many small files share a few journal commits. */
-    return walk(path, start_writeback, err) && walk(path, file_flush, err);
-}
-
-static bool remove_one(const char *path, struct error *err)
-{
+    (void)unused;
     return remove(path) == 0 || errno == ENOENT || error_errno(err, "remove", path);
 }
 
 bool path_remove(const char *path, struct error *err)
 {
-    return walk(path, remove_one, err);
+    return path_walk(path, remove_one, NULL, err);
 }

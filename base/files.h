@@ -42,7 +42,8 @@ bool file_replace(const char *path, mode_t mode, struct span bytes, struct error
 bool folder_make(const char *path, mode_t mode, struct error *err);
 /* Its entries' names, sorted, ending in NULL. A missing folder has none. NULL on failure. */
 const char **folder_list(struct arena *mem, const char *path, struct error *err);
-/* Flushes every file and folder in it, and itself. */
-bool folder_flush_all(const char *path, struct error *err);
+/* Visits all that a folder holds, and then the folder; or just the file. Links are not followed. */
+bool path_walk(const char *path, bool (*visit)(const char *path, void *self, struct error *err), void *self,
+               struct error *err);
 /* Removes a file, or a folder with all it holds. Links are not followed. It is no error if there is none. */
 bool path_remove(const char *path, struct error *err);

@@ -19,6 +19,7 @@ enum {
     SIGNPOST_EVERY = 16, /* ids */
     AHEAD = 16,          /* look-ups whose memory is being fetched */
     FEWEST_SLOT_BITS = 10,
+    BOLDEST_GROWTH = 32,
     WRITE_EVERY = 4 << 20,
 };
 #define OFFSET_MASK ((UINT64_C(1) << OFFSET_BITS) - 1)
@@ -33,6 +34,7 @@ struct keytab {
 
     struct region index; /* empty until the first look-up */
     unsigned slot_bits;
+    size_t expected_keys;
     size_t most_keys; /* before the index must grow */
 
     size_t kept, written; /* of the log's bytes, in the file */
@@ -116,6 +118,7 @@ static void rebuild_index(struct keytab *t)
 {
     /* Small indexes take bigger steps, since their spare room costs little. */
     size_t wanted = ((size_t)t->count + 1) * (t->index.data && t->count < 1 << 20 ? 4 : 1);
+    wanted = MAX(wanted, MIN(t->expected_keys, (size_t)t->count * BOLDEST_GROWTH));
     for (t->slot_bits = FEWEST_SLOT_BITS; (t->most_keys = (size_t)3 << (t->slot_bits - 2)) < wanted;)
         t->slot_bits++;
     region_free(&t->index);
@@ -142,6 +145,11 @@ static void rebuild_index(struct keytab *t)
             offset = next;
         }
     }
+}
+
+void keytab_expect(struct keytab *t, size_t keys)
+{
+    t->expected_keys = keys;
 }
 
 void keytab_prepare(struct keytab *t)
@@ -345,10 +353,13 @@ struct keytab *keytab_open(const struct keytab_setup *setup, struct error *err)
     return t;
 }
 
-bool keytab_flush(struct keytab *t, struct extent *extent, struct error *err)
+bool keytab_save(struct keytab *t, struct flush_list *unflushed, struct extent *extent, struct error *err)
 {
-    if (t->used > t->kept && !(write_new(t, err) && file_flush(t->setup.path, err)))
-        return false;
+    if (t->used > t->kept) {
+        if (!write_new(t, err))
+            return false;
+        flush_add(unflushed, t->setup.path);
+    }
     struct span tail = { (char *)t->log.data + t->summed, t->used - t->summed };
     *extent = (struct extent){ t->used, stored_checksum(t->checksum, tail) };
     return true;

@@ -1,9 +1,11 @@
 /* One level's key table: maps (scope, legacy key) to a number. Keys have dense ids in the order they entered, and a
  * scope is the id of a key in the table above, or 0 at level 1. One thread at a time. After a failure, only close.
  *
- * Its file is an append-only log. A key lasts once the caller has stored the extent that keytab_flush reports. */
+ * Its file is an append-only log. A key lasts once the caller has flushed it and stored the extent that keytab_save
+ * reports. */
 #pragma once
 
+#include "base/flush.h"
 #include "keyconv/stored.h"
 
 #define NO_KEY UINT32_MAX
@@ -54,6 +56,8 @@ bool keytab_resolve(struct keytab *t, const struct key_lookup *lookup, uint32_t 
 /* Adds a key that the table lacks under a number of the caller's choice, which no key of that scope may have. */
 bool keytab_adopt(struct keytab *t, uint32_t scope, struct key_text text, uint64_t number, uint32_t *id,
                   struct error *err);
+/* Advice on how many keys it will come to, which spares growing step by step. */
+void keytab_expect(struct keytab *t, size_t keys);
 /* Makes ready for look-ups now, which otherwise the first one does. */
 void keytab_prepare(struct keytab *t);
 
@@ -63,7 +67,7 @@ struct key keytab_key(const struct keytab *t, uint32_t id);
 /* Walks the keys by id; start with *cursor at 0. */
 bool keytab_next(const struct keytab *t, size_t *cursor, struct key *key);
 
-/* Writes and flushes the new keys. The file's folder is the caller's to flush. */
-bool keytab_flush(struct keytab *t, struct extent *extent, struct error *err);
-/* The flushed extent is stored, or may be. */
+/* Writes the new keys, and lists the file if there were any. Its folder is the caller's to flush. */
+bool keytab_save(struct keytab *t, struct flush_list *unflushed, struct extent *extent, struct error *err);
+/* The saved extent is stored, or may be. */
 void keytab_keep(struct keytab *t);

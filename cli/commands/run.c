@@ -39,11 +39,9 @@ static void show_reject(void *self, const struct error *reject)
 
 static bool options_agree(const struct arguments *args, struct error *err)
 {
-    static const char *const rivals[][2] = { { "incremental", "full" },
-                                             { "dry-run", "limit" }, { "partitions", "plan" },
-                                             { "watch", "full" },
-                                             { "watch", "dry-run" },
-                                             { "watch", "limit" } };
+    static const char *const rivals[][2] = { { "incremental", "full" }, { "dry-run", "limit" },
+                                             { "partitions", "plan" },  { "watch", "full" },
+                                             { "watch", "dry-run" },    { "watch", "limit" } };
     for (size_t i = 0; i < COUNT_OF(rivals); i++)
         if (option_given(args, rivals[i][0]) && option_given(args, rivals[i][1]))
             return error_usage(err, NOWHERE, "give one of the two", "--%s does not go with --%s", rivals[i][0],
@@ -61,12 +59,13 @@ static bool choose_partitions(const struct arguments *args, struct run_request *
     request->partitions = partitions;
     if (!option_number(args, "partitions", 1, MOST_PARTITIONS, &count, err))
         return false;
-    const char *plan = option_text(args, "plan"), **names = ARENA_NEW(args->mem, const char *, request->job->entity_count + 1);
-for (size_t i = 0; i < request->job->entity_count; i++) {
-partitions[i] = (unsigned)count;
-names[i] = request->job->entities[i]->name;
-}
-return !plan || plan_read_partitions(plan, names, MOST_PARTITIONS, partitions, err);
+    const char *plan = option_text(args, "plan"),
+               **names = ARENA_NEW(args->mem, const char *, request->job->entity_count + 1);
+    for (size_t i = 0; i < request->job->entity_count; i++) {
+        partitions[i] = (unsigned)count;
+        names[i] = request->job->entities[i]->name;
+    }
+    return !plan || plan_read_partitions(plan, names, MOST_PARTITIONS, partitions, err);
 }
 
 static bool choose_max_deletes(const struct arguments *args, struct run_request *request, struct error *err)
@@ -122,7 +121,9 @@ static bool run_job(const struct arguments *args, struct error *err)
     struct display display = { 0 };
     if (!read_options(args, &request, err))
         return false;
-    request.observer = (struct run_observer){ .self = &display, .progress = show_progress, .reject = show_reject, .report = report_generation };
+    request.observer = (struct run_observer){
+        .self = &display, .progress = show_progress, .reject = show_reject, .report = report_generation
+    };
     if (option_given(args, "watch")) {
         request.observer.progress = NULL;
         return watch_folder(args, &request, err);
@@ -161,7 +162,7 @@ const struct command run_command = {
             { "limit", "N", "write each entity's first N rows as a trial set, and change no state" },
             { "partitions", "N", "split each entity into N files" },
             { "plan", "FILE", "split the entities as this plan from `plan --json` says" },
-{ "threads", "N", "use N threads (default: as many as there are CPUs to use)" },
+            { "threads", "N", "use N threads (default: as many as there are CPUs to use)" },
             { "date", "YYYY-MM-DD", "the business date (default: today)" },
             { "max-deletes", "N|P%", "allow this many deletes of each entity" },
             { "watch", "DIR", "stay, and turn the files of changes dropped into DIR into generations" },

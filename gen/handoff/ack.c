@@ -14,7 +14,7 @@ struct amendment {
     const struct entity_spec *entity;
     struct book *book;
     struct key_finder finder;
-bool nested; /* so the generation may hold rows that did not change */
+    bool nested;                     /* so the generation may hold rows that did not change */
     struct baseline before, written; /* the baseline on either side of the generation; empty if that lacks the entity */
 };
 
@@ -66,10 +66,10 @@ static bool open_amendment(struct failures *f, struct amendment *a, struct place
                      !layers_read_around(f->state, name, base, &a->before, &a->written, err)))
         return false;
     const struct manifest *m = generation_manifest(f->state, base, err);
-if (!m)
-return false;
-a->nested = manifest_form_spec(m, manifest_find(m, name), at).nested;
-a->book->changed = true;
+    if (!m)
+        return false;
+    a->nested = manifest_form_spec(m, manifest_find(m, name), at).nested;
+    a->book->changed = true;
     a->book->amends = base;
     for (size_t i = 0; i < a->book->rows.links.count; i++)
         baseline_link(&a->before, a->book->rows.links.items[i].name);

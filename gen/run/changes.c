@@ -90,10 +90,11 @@ struct changes *changes_open(struct run *run, struct task *task, struct error *e
     c->superseded = bits_new(stash_rows(task->stash));
     c->keys =
         keytab_open(&(struct keytab_setup){ .name = task->spec->name, .read_only = true, .highest = UINT64_MAX }, err);
-    bool ok = c->keys &&
-              pipeline_run(run->pipeline, &(struct feed){ c, read_stash, hash_keys, note_keys, NULL, NULL }, NULL,
-                           task->summary->stage_seconds, err) &&
-              stash_rewind(task->stash, err);
+    bool ok =
+        c->keys &&
+        pipeline_run(run->pipeline, &(struct feed){ .self = c, .read = read_stash, .map = hash_keys, .key = note_keys },
+                     NULL, task->summary->stage_seconds, err) &&
+        stash_rewind(task->stash, err);
     keytab_close(c->keys);
     region_free(&c->last_rows);
     if (ok)

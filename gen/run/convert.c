@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { FETCH_AHEAD = 16, NO_LINK = -1 };
+enum { FETCH_AHEAD = 16, NO_LINK = -1, UNNUMBERED = ROW_ORPHAN | ROW_DELETE };
 
 static const struct flaw repeated_key = { "is the key of an earlier row",
                                           "remove one of the rows, or add the column that tells them apart to `key`" };
@@ -37,7 +37,9 @@ struct converter {
     int *lane_of_link;      /* or NO_LINK for one that the job no longer has */
     bool row_by_row;        /* two lanes number keys in one table, so their turns must alternate */
     struct keytab *orphans; /* their whole keys, to spot repeats of keys that have no id */
-    struct buffer key_text;
+    /* Of the row's own key: the levels that converter_lead resolves. */
+    unsigned leading_levels;
+    uint32_t keys_before; /* in its last level's table */
 };
 
 static bool add_lane(struct converter *c, struct ledger *ledger, struct lane lane, struct link link, struct error *err)
@@ -74,6 +76,8 @@ static bool add_lanes(struct converter *c, struct ledger *ledger, const struct e
             !add_lane(c, ledger, lane, (struct link){ .entity = e->name, .column = spec->name }, err))
             return false;
     }
+    c->leading_levels = own.target_levels || c->row_by_row ? own.target_levels : e->key.levels > 1;
+    c->keys_before = e->key.levels ? keytab_count(c->lanes.items[0].tables[e->key.levels - 1]) : 0;
     c->lane_of_link = ARENA_NEW(&c->mem, int, c->baseline->links.count);
     for (size_t link = 0; link < c->baseline->links.count; link++)
         c->lane_of_link[link] = NO_LINK;
@@ -103,7 +107,7 @@ void converter_close(struct converter *c)
     if (!c)
         return;
     keytab_close(c->orphans);
-    buffer_free(&c->key_text);
+
     free(c->lanes.items);
     arena_free(&c->mem);
     free(c);
@@ -111,7 +115,16 @@ void converter_close(struct converter *c)
 
 void converter_limit_parents(struct converter *c, struct bits parents)
 {
-c->lanes.items[0].survivors = parents;
+    c->lanes.items[0].survivors = parents;
+}
+
+/* Only the last level grows evenly: in shuffled rows, the levels above it get most of their keys early. */
+void converter_expect(struct converter *c, double done)
+{
+    const struct lane *own = &c->lanes.items[0];
+    struct keytab *last = own->path->levels ? own->tables[own->path->levels - 1] : NULL;
+    if (last && done > 0)
+        keytab_expect(last, c->keys_before + (size_t)((keytab_count(last) - c->keys_before) / done));
 }
 
 static void prepare_lane(const struct lane *lane, struct cell *const *legacy, struct batch *b, struct path_lookups *l)
@@ -171,22 +184,21 @@ static bool resolve(const struct converter *c, size_t lane, unsigned level, unsi
     return true;
 }
 
-/* A row's legacy keys down to some level, each after a `between`, in the converter's buffer. */
-static struct span join_keys(struct converter *c, const struct path_lookups *l, unsigned levels, uint32_t row,
-                             char between)
+/* A row's legacy keys down to some level, in the parcel's buffer. */
+static struct span join_keys(struct parcel *p, size_t lane, unsigned levels, uint32_t row, char between)
 {
-    c->key_text.len = 0;
+    p->packed.len = 0;
     for (unsigned level = 0; level < levels; level++) {
-        buffer_add_byte(&c->key_text, between);
-        buffer_add(&c->key_text, (struct span){ l->texts[level][row].data, l->texts[level][row].len });
+        struct key_text text = p->lookups[lane].texts[level][row];
+        buffer_add_byte(&p->packed, between);
+        buffer_add(&p->packed, (struct span){ text.data, text.len });
     }
-    return (struct span){ c->key_text.data + 1, c->key_text.len - 1 };
+    return (struct span){ p->packed.data + 1, p->packed.len - 1 };
 }
 
-static struct span shown_keys(struct converter *c, struct batch *b, const struct path_lookups *l, unsigned levels,
-                              uint32_t row)
+static struct span shown_keys(struct parcel *p, size_t lane, unsigned levels, uint32_t row)
 {
-    return span_of(legacy_shown(&b->mem, join_keys(c, l, levels, row, '/')));
+    return span_of(legacy_shown(&p->batch.mem, join_keys(p, lane, levels, row, '/')));
 }
 
 static bool reject_orphans(struct converter *c, size_t i, struct window w, struct error *err)
@@ -204,16 +216,16 @@ static bool reject_orphans(struct converter *c, size_t i, struct window w, struc
         b->flags[row] |= ROW_ORPHAN;
         if (!(b->flags[row] & ROW_FILTERED))
             batch_reject(b, row, i ? c->schema->columns[lane->column].name : lane->path->steps[0].from[0],
-                         shown_keys(c, b, l, lane->target_levels, row), i ? &no_referred_row : &no_parent, "in %s",
+                         shown_keys(w.parcel, i, lane->target_levels, row), i ? &no_referred_row : &no_parent, "in %s",
                          lane->target->name);
     }
     return true;
 }
 
 /* Whether an earlier orphan had this row's key. If the row's key has no id either, it is remembered. */
-static bool repeats_an_orphan(struct converter *c, const struct path_lookups *own, uint32_t row, bool has_id)
+static bool repeats_an_orphan(struct converter *c, struct parcel *p, uint32_t row, bool has_id)
 {
-    struct key_text text = key_text_of(join_keys(c, own, c->lanes.items[0].path->levels, row, '\0'));
+    struct key_text text = key_text_of(join_keys(p, 0, c->lanes.items[0].path->levels, row, '\0'));
     uint32_t id, known = keytab_count(c->orphans);
     uint64_t number;
     uint8_t flags = 0;
@@ -241,9 +253,9 @@ static void reject_repeats(struct converter *c, struct window w)
         if (has_id)
             words[ids[row]] |= BASELINE_SEEN;
         any_orphans |= !has_id;
-        if (repeated || (any_orphans && repeats_an_orphan(c, own, row, has_id)))
-            batch_reject(&w.parcel->batch, row, lane->path->steps[last].from[0],
-                         shown_keys(c, &w.parcel->batch, own, last + 1, row), &repeated_key, NULL);
+        if (repeated || (any_orphans && repeats_an_orphan(c, w.parcel, row, has_id)))
+            batch_reject(&w.parcel->batch, row, lane->path->steps[last].from[0], shown_keys(w.parcel, 0, last + 1, row),
+                         &repeated_key, NULL);
     }
 }
 
@@ -251,7 +263,7 @@ static void reject_repeats(struct converter *c, struct window w)
 static bool number_rows(struct converter *c, struct window w, struct error *err)
 {
     const struct lane *own = &c->lanes.items[0];
-    if (!resolve(c, 0, own->target_levels, own->path->levels, ROW_ORPHAN | ROW_DELETE, w, err))
+    if (!resolve(c, 0, c->leading_levels, own->path->levels, UNNUMBERED, w, err))
         return false;
     if (own->path->levels)
         reject_repeats(c, w);
@@ -336,12 +348,38 @@ static bool check_sizes(const struct converter *c, const struct parcel *p, struc
     return true;
 }
 
-bool converter_convert(struct converter *c, struct parcel *p, struct error *err)
+bool converter_lead(struct converter *c, struct parcel *p, struct error *err)
 {
     struct window all = { p, 0, p->batch.rows };
     for (size_t i = 0; i < c->lanes.count; i++)
         if (!reject_orphans(c, i, all, err))
             return false;
+    return resolve(c, 0, c->lanes.items[0].target_levels, c->leading_levels, UNNUMBERED, all, err);
+}
+
+static bool leads_through(const struct converter *c, const struct keytab *table)
+{
+    for (size_t i = 0; i < c->lanes.count; i++)
+        for (unsigned level = 0; level < (i ? c->lanes.items[i].target_levels : c->leading_levels); level++)
+            if (c->lanes.items[i].tables[level] == table)
+                return true;
+    return false;
+}
+
+bool converter_can_overlap(const struct converter *c)
+{
+    for (size_t i = 0; i < c->lanes.count; i++) {
+        const struct lane *lane = &c->lanes.items[i];
+        for (unsigned level = i ? lane->target_levels : c->leading_levels; level < lane->path->levels; level++)
+            if (leads_through(c, lane->tables[level]))
+                return false;
+    }
+    return !c->row_by_row;
+}
+
+bool converter_convert(struct converter *c, struct parcel *p, struct error *err)
+{
+    struct window all = { p, 0, p->batch.rows };
     if (!(c->row_by_row ? number_row_by_row(c, all, err) : number_rows(c, all, err)))
         return false;
     if (c->lanes.items[0].path->levels)

@@ -19,13 +19,19 @@ struct filling {
     bool waiting, settles, cuts;
 };
 
+/* The keys that share a slot vote for it, so a key's count falls short by no more than the others' records. */
+enum { CONTENDERS = 1 << 14 };
+struct contender {
+    uint32_t turn, lead;
+};
+
 struct dealer {
     struct dealer_setup setup;
     struct amount cap;
     size_t *ends; /* of each partition's picks */
     struct filling *fillings;
     uint32_t next_partition; /* of an entity with no key */
-    struct region records_by_key;
+    struct contender *contenders;
     uint32_t largest_key;
 };
 
@@ -50,6 +56,7 @@ struct dealer *dealer_new(const struct dealer_setup *setup)
     const struct entity_settings *s = &setup->entity->settings;
     struct dealer *d = memory_zeroed(1, sizeof *d);
     d->setup = *setup;
+    d->contenders = setup->keys_repeat ? memory_zeroed(CONTENDERS, sizeof *d->contenders) : NULL;
     d->ends = memory_zeroed((size_t)setup->partitions + 1, sizeof *d->ends);
     if (s->max_file_records || s->max_file_bytes) {
         uint64_t framing = form_frame_size(setup->form, setup->kind);
@@ -62,7 +69,7 @@ struct dealer *dealer_new(const struct dealer_setup *setup)
 
 void dealer_free(struct dealer *d)
 {
-    region_free(&d->records_by_key);
+    free(d->contenders);
     free(d->fillings);
     free(d->ends);
     free(d);
@@ -87,15 +94,14 @@ static inline unsigned partition_of(const struct dealer *d, const struct parcel 
 
 static void count_by_key(struct dealer *d, const struct parcel *p)
 {
-    uint32_t highest = 0, largest = d->largest_key;
-    const uint8_t *operations = p->mapped.rows.operations;
-    for (uint32_t row = 0; row < p->batch.rows; row++)
-        highest = operations[row] != OP_NONE && p->turns[row] > highest ? p->turns[row] : highest;
-    region_reserve(&d->records_by_key, ((size_t)highest + 1) * sizeof(uint32_t));
-    uint32_t *records = d->records_by_key.data;
+    uint32_t largest = d->largest_key;
     for (uint32_t row = 0; row < p->batch.rows; row++) {
-        uint32_t count = operations[row] == OP_NONE ? 0 : ++records[p->turns[row]];
-        largest = MAX(largest, count);
+        if (p->mapped.rows.operations[row] == OP_NONE)
+            continue;
+        struct contender *c = &d->contenders[p->turns[row] % CONTENDERS];
+        c->turn = c->lead ? c->turn : p->turns[row];
+        c->lead += (uint32_t)(c->turn == p->turns[row]) * 2 - 1;
+        largest = MAX(largest, c->lead);
     }
     d->largest_key = largest;
 }
@@ -184,7 +190,7 @@ static bool key_too_large(const struct dealer *d, const struct parcel *p, uint32
                           struct error *err)
 {
     struct record record = record_at(d, p, row);
-const char *setting = by_records ? "max_file_records" : "max_file_bytes";
+    const char *setting = by_records ? "max_file_records" : "max_file_bytes";
     if (p->turns)
         error_data(err, d->setup.entity->node->at, NULL,
                    "%s's records with key1 %" PRIu64 " do not fit in one file, and are never split",
@@ -213,8 +219,8 @@ static bool frame_under_cap(struct dealer *d, struct share *share, struct error 
         }
         f->last_key.records++;
         struct record record = record_at(d, p, row);
-if (d->cap.bytes != UINT64_MAX)
-f->last_key.bytes += form_record_size(record.form, d->setup.kind, record.rows, record.row);
+        if (d->cap.bytes != UINT64_MAX)
+            f->last_key.bytes += form_record_size(record.form, d->setup.kind, record.rows, record.row);
         if (fits(d, f))
             continue;
         frame_up_to(share, f, key_start, false);

@@ -35,7 +35,7 @@ struct dealer_setup {
     const struct form *form;
     enum file_kind kind;
     unsigned partitions;
-bool keys_repeat; /* a key1 may have several records */
+    bool keys_repeat; /* a key1 may have several records */
 };
 
 struct dealer;

@@ -182,10 +182,10 @@ bool task_write_deletes(struct run *run, struct task *task, struct error *err)
     bool ok = find_gone(&d, err);
     if (ok && d.gone.count) {
         for (size_t i = 0; i < d.gone.count; i++) {
-baseline_words(&task->book->rows)[d.gone.items[i].ids[d.levels - 1]] = BASELINE_CHANGED;
-if (task->family)
-family_note_delete(task, d.gone.items[i].ids);
-}
+            baseline_words(&task->book->rows)[d.gone.items[i].ids[d.levels - 1]] = BASELINE_CHANGED;
+            if (task->family)
+                family_note_delete(task, d.gone.items[i].ids);
+        }
         qsort(d.gone.items, d.gone.count, sizeof *d.gone.items, by_key);
         task->summary->deleted = d.gone.count;
         ok = task_write(run, task, FILE_DELETE, &(struct feed){ .self = &d, .read = read_gone, .map = prepare_gone },

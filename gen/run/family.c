@@ -20,22 +20,24 @@ const struct entity_spec *nest_root(const struct entity_spec *entity)
     return nest_parent(entity) ? nest_root(entity->parent) : entity;
 }
 
-
-
 /* A family is loaded as one, when its root is. */
 static bool check_member(const struct run *run, const struct task *task, const struct task *root, struct error *err)
 {
     const struct entity_spec *spec = task->spec;
     if (holds_changes(run->request, spec))
         return error_usage(err, spec->source->at, "give it a whole extract, or leave `nest` out",
-                           "%s is nested, so a change sends its whole family again, but its source holds only changes", spec->name);
+                           "%s is nested, so a change sends its whole family again, but its source holds only changes",
+                           spec->name);
     for (const struct column_spec *c = spec->columns; c < spec->columns + spec->column_count; c++) {
         const struct task *other = run->tasks;
         while (other < task && other->spec != c->refers)
             other++;
         if (other < task && other >= root)
-            return error_usage(err, c->node->at, "list that entity before the family's root; for a row of the family itself, use `key_level` or `key_table`",
-                               "%s is loaded with %s, but refers to %s, which is not loaded before that", spec->name, root->spec->name, c->refers->name);
+            return error_usage(err, c->node->at,
+                               "list that entity before the family's root; for a row of the family itself, use "
+                               "`key_level` or `key_table`",
+                               "%s is loaded with %s, but refers to %s, which is not loaded before that", spec->name,
+                               root->spec->name, c->refers->name);
     }
     return true;
 }
@@ -44,12 +46,15 @@ static void add_member(struct family *f, struct task *task, const struct task *p
 {
     task->family = f;
     task->member = (unsigned)f->members.count;
-    LIST_ADD(f->members, (struct member){ task, parent->member, task == parent ? 1 : f->members.items[parent->member].depth + 1, { 0 } });
+    LIST_ADD(f->members,
+             (struct member){
+                 task, parent->member, task == parent ? 1 : f->members.items[parent->member].depth + 1, { 0 } });
 }
 
 static void load_root_after(struct arena *mem, struct manifest_entity *root, const char *name)
 {
-    const char **after = memcpy(ARENA_NEW(mem, const char *, root->after_count + 2), root->after, root->after_count * sizeof *after);
+    const char **after =
+        memcpy(ARENA_NEW(mem, const char *, root->after_count + 2), root->after, root->after_count * sizeof *after);
     root->after = after;
     if (names_find(after, name) < 0)
         after[root->after_count++] = name;
@@ -149,7 +154,8 @@ struct record_columns {
 static struct record_columns columns_of(const struct task *task, const struct rows *rows)
 {
     const struct schema *schema = &task->summary->schema;
-    struct record_columns c = { memory_zeroed(schema->count + MOST_KEY_LEVELS, sizeof(uint64_t *)), memory_zeroed(schema->count + MOST_KEY_LEVELS, sizeof(struct cell *)), 0, 0 };
+    struct record_columns c = { memory_zeroed(schema->count + MOST_KEY_LEVELS, sizeof(uint64_t *)),
+                                memory_zeroed(schema->count + MOST_KEY_LEVELS, sizeof(struct cell *)), 0, 0 };
     for (unsigned level = 0; level < task->spec->key.levels; level++) {
         c.numbers[c.number_count++] = rows->keys[level];
         c.cells[c.cell_count++] = rows->legacy[level];
@@ -163,7 +169,8 @@ static struct record_columns columns_of(const struct task *task, const struct ro
     return c;
 }
 
-static void put_record(struct buffer *out, struct family_record head, const struct record_columns *c, const char *text, uint32_t row)
+static void put_record(struct buffer *out, struct family_record head, const struct record_columns *c, const char *text,
+                       uint32_t row)
 {
     size_t most = sizeof head + (c->number_count + 1) * sizeof(uint64_t) + c->cell_count * (1 + sizeof(uint32_t));
     for (size_t i = 0; i < c->cell_count; i++)
@@ -190,7 +197,10 @@ bool family_sort_rows(const struct task *task, const struct parcel *p, unsigned 
     const uint32_t *roots = p->lookups[0].ids[root_levels(f) - 1];
     for (uint32_t row = 0; row < b->rows; row++)
         if (!b->flags[row])
-            put_record(out, (struct family_record){ { 0, p->turns[row] }, roots[row], (uint8_t)task->member, p->mapped.rows.operations[row] }, &columns, b->text.data, row);
+            put_record(out,
+                       (struct family_record){
+                           { 0, p->turns[row] }, roots[row], (uint8_t)task->member, p->mapped.rows.operations[row] },
+                       &columns, b->text.data, row);
     free(columns.numbers);
     free(columns.cells);
     return sorter_added(f->sorter, thread, err);

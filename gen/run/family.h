@@ -9,10 +9,9 @@ enum { MOST_MEMBERS = 255 };
 
 struct member {
     struct task *task;
-    unsigned parent; /* its index; the root's is its own, 0 */
-    unsigned depth;  /* from 1 */
+    unsigned parent;      /* its index; the root's is its own, 0 */
+    unsigned depth;       /* from 1 */
     struct bits accepted; /* by id: the rows that this run has for it, changed or not */
-    
 };
 
 struct family {

@@ -77,13 +77,15 @@ static const struct family_record **sort_records(const struct family *f, struct 
     size_t first = range.first << SORTER_BUCKET_BITS, groups = (range.end - range.first) << SORTER_BUCKET_BITS;
     uint32_t *ends = ARENA_NEW(&b->mem, uint32_t, groups + 2);
     const char *start = b->text.data + BATCH_TEXT_START, *end = b->text.data + b->text.len;
-    for (const struct family_record *r = (const void *)start; (const char *)r < end; r = (const void *)((const char *)r + r->head.size))
+    for (const struct family_record *r = (const void *)start; (const char *)r < end;
+         r = (const void *)((const char *)r + r->head.size))
         ends[r->head.group - first + 2] += bits_has(f->changed, r->root);
     for (size_t group = 0; group < groups; group++)
         ends[group + 2] += ends[group + 1];
     b->rows = ends[groups + 1];
     const struct family_record **records = ARENA_NEW(&b->mem, const struct family_record *, b->rows);
-    for (const struct family_record *r = (const void *)start; (const char *)r < end; r = (const void *)((const char *)r + r->head.size))
+    for (const struct family_record *r = (const void *)start; (const char *)r < end;
+         r = (const void *)((const char *)r + r->head.size))
         if (bits_has(f->changed, r->root))
             records[ends[r->head.group - first + 1]++] = r;
     for (size_t group = 0; group < groups; group++)
@@ -108,8 +110,12 @@ static void shape_rows(const struct task *task, struct batch *b, struct strand *
 {
     const struct schema *schema = &task->summary->schema;
     struct rows *rows = &s->rows;
-    *rows = (struct rows){ .batch = b, .values = ARENA_NEW(&b->mem, struct cell *, schema->count), .numbers = ARENA_NEW(&b->mem, uint64_t *, schema->count),
-                           .positions = new_numbers(b, s->count), .parent_positions = new_numbers(b, s->count), .operations = arena_take(&b->mem, s->count, 1) };
+    *rows = (struct rows){ .batch = b,
+                           .values = ARENA_NEW(&b->mem, struct cell *, schema->count),
+                           .numbers = ARENA_NEW(&b->mem, uint64_t *, schema->count),
+                           .positions = new_numbers(b, s->count),
+                           .parent_positions = new_numbers(b, s->count),
+                           .operations = arena_take(&b->mem, s->count, 1) };
     s->form = task->form;
     u->numbers = ARENA_NEW(&b->mem, uint64_t *, schema->count + MOST_KEY_LEVELS);
     u->cells = ARENA_NEW(&b->mem, struct cell *, schema->count + MOST_KEY_LEVELS);
@@ -143,7 +149,8 @@ static void unpack_fields(const struct family_record *r, const char *text, const
     }
 }
 
-static void unpack_records(const struct family *f, const struct family_record **records, struct parcel *p, struct strands *s)
+static void unpack_records(const struct family *f, const struct family_record **records, struct parcel *p,
+                           struct strands *s)
 {
     struct batch *b = &p->batch;
     struct unpacking *unpackings = ARENA_NEW(&b->mem, struct unpacking, s->count);
@@ -174,7 +181,8 @@ static bool merge_buckets(void *self, struct parcel *p, struct error *err)
     struct batch *b = &p->batch;
     struct bucket_range range = *(const struct bucket_range *)p->notes;
     if (range.bytes > INT32_MAX)
-        return error_data(err, f->members.items[0].task->spec->node->at, "leave `nest` out for the entity with the most rows",
+        return error_data(err, f->members.items[0].task->spec->node->at,
+                          "leave `nest` out for the entity with the most rows",
                           "%d neighbouring families take over 2 GB", 1 << SORTER_BUCKET_BITS);
     if (!sorter_read(f->sorter, range, &b->text, err))
         return false;
@@ -182,8 +190,8 @@ static bool merge_buckets(void *self, struct parcel *p, struct error *err)
     uint32_t count = b->rows;
     batch_shape(b, 0, count);
     struct strands *s = p->strands = ARENA_NEW(&b->mem, struct strands, 1);
-    *s = (struct strands){ ARENA_NEW(&b->mem, struct strand, f->members.count), f->members.count, arena_take(&b->mem, count, 1),
-                           arena_take(&b->mem, count, sizeof(uint32_t)) };
+    *s = (struct strands){ ARENA_NEW(&b->mem, struct strand, f->members.count), f->members.count,
+                           arena_take(&b->mem, count, 1), arena_take(&b->mem, count, sizeof(uint32_t)) };
     unpack_records(f, records, p, s);
     p->mapped.rows = (struct rows){ .batch = b, .operations = memset(arena_take(&b->mem, count, 1), OP_INSERT, count) };
     /* The members share the batch's text. Their rows were prepared once before, so none is rejected now. */
@@ -231,7 +239,13 @@ bool family_write(struct run *run, struct task *root, struct error *err)
     if (!sorter_seal(f->sorter, err))
         return false;
     m.all_bytes = sorter_next(f->sorter, m.range, SIZE_MAX).bytes;
-    bool ok = task_write(run, root, FILE_UPSERT, &(struct feed){ &m, next_buckets, merge_buckets, count_records, show_merging, NULL }, err);
+    bool ok = task_write(run, root, FILE_UPSERT,
+                         &(struct feed){ .self = &m,
+                                         .read = next_buckets,
+                                         .map = merge_buckets,
+                                         .key = count_records,
+                                         .between_rounds = show_merging },
+                         err);
     sorter_close(f->sorter);
     f->sorter = NULL;
     root->summary->seconds += clock_seconds() - m.started;

@@ -192,7 +192,9 @@ static bool route(struct run *run, struct task *first, struct error *err)
         if (m->task)
             m->task->stash = stash_new(in->spool, &source_facts(in->source)->schema, m->request);
     }
-    struct feed feed = { &r, read_source, route_rows, stash_routed, show_routing, NULL };
+    struct feed feed = {
+        .self = &r, .read = read_source, .map = route_rows, .key = stash_routed, .between_rounds = show_routing
+    };
     return pipeline_run(run->pipeline, &feed, NULL, first->summary->stage_seconds, err) &&
            source_finish(in->source, err);
 }

@@ -10,8 +10,8 @@ void loom_free(struct loom *loom)
     free(loom->ends.items);
 }
 
-static bool render_strand(const struct strand *strand, bool is_root, struct file_id file, size_t first, size_t end, struct loom *loom,
-                          struct totals *totals, struct error *err)
+static bool render_strand(const struct strand *strand, bool is_root, struct file_id file, size_t first, size_t end,
+                          struct loom *loom, struct totals *totals, struct error *err)
 {
     struct totals *own = is_root ? NULL : totals_new(strand->form);
     loom->apart.totals = is_root ? totals : own;
@@ -32,7 +32,8 @@ static void copy_record(const struct loom *loom, size_t i, uint32_t first_hole, 
     out->bytes.len += to.bytes - from.bytes;
     for (uint32_t at = from.marks; at < to.marks; at++) {
         struct mark m = loom->apart.marks.list.items[at];
-        out->marks.list.items[out->marks.list.count++] = (struct mark){ first_hole + m.hole, m.start + shift, m.end + shift, m.pad_end + shift };
+        out->marks.list.items[out->marks.list.count++] =
+            (struct mark){ first_hole + m.hole, m.start + shift, m.end + shift, m.pad_end + shift };
     }
 }
 
@@ -51,12 +52,13 @@ bool interleave_render(const struct strands *s, struct file_id file, const uint3
 
     loom->apart.bytes.len = loom->apart.marks.list.count = loom->apart.marks.holes = 0;
     for (size_t i = 0; i < s->count; i++)
-        if (starts[i + 1] > starts[i] && !render_strand(&s->items[i], i == 0, file, starts[i], starts[i + 1], loom, out->totals, err))
+        if (starts[i + 1] > starts[i] &&
+            !render_strand(&s->items[i], i == 0, file, starts[i], starts[i + 1], loom, out->totals, err))
             return false;
 
     uint32_t holes = loom->apart.marks.holes, last = (uint32_t)s->count - 1;
     out->left.data = NULL; /* form_render must take nothing in this buffer for granted */
-buffer_room(&out->bytes, loom->apart.bytes.len);
+    buffer_room(&out->bytes, loom->apart.bytes.len);
     LIST_RESERVE(out->marks.list, out->marks.list.count + loom->apart.marks.list.count);
     out->marks.holes = MAX(out->marks.holes, holes * (last + 1));
     for (size_t i = 0; i < count; i++) {

@@ -64,8 +64,9 @@ bool outlet_encode(const struct outlet *o, struct workbench *bench, const struct
         while (end < f->end && owners[end] == owners[first])
             end++;
         const struct parcel *p = &s->parcels[owners[first]];
-const uint32_t *picks = s->picks.items + first;
-if (!(p->strands ? interleave_render(p->strands, id, picks, end - first, &bench->loom, &bench->rendering, err) : form_render(o->setup.form, id, &p->mapped.rows, picks, end - first, &bench->rendering, err)))
+        const uint32_t *picks = s->picks.items + first;
+        if (!(p->strands ? interleave_render(p->strands, id, picks, end - first, &bench->loom, &bench->rendering, err)
+                         : form_render(o->setup.form, id, &p->mapped.rows, picks, end - first, &bench->rendering, err)))
             return false;
     }
     f->plain_bytes = bench->rendering.bytes.len;

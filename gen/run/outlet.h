@@ -9,7 +9,7 @@
 struct workbench {
     struct packer *packer;
     struct rendering rendering;
-struct loom loom;
+    struct loom loom;
     struct buffer packed, gathered;
 };
 

@@ -19,9 +19,9 @@ struct parcel {
     /* Decides each row's partition: the id of its key1. NULL where the entity has no key. */
     const uint32_t *turns;
     size_t source_bytes, record_estimate; /* the pipeline works them out unless the feed sets them */
-struct strands *strands; /* set if the rows are a nested family's; `mapped` then has only their operations */
+    struct strands *strands; /* set if the rows are a nested family's; `mapped` then has only their operations */
 
-    /* For passes that write no loader files. */
+    /* For the feed's own use. */
     uint64_t first_row; /* its position among stashed rows */
     void *notes;
     struct buffer packed; /* kept from batch to batch */

@@ -4,8 +4,12 @@
 
 #include <omp.h>
 
+/* The keys stage is two steps, since they can overlap. */
+enum step { STEP_READ, STEP_MAP, STEP_LEAD, STEP_KEY, STEP_ENCODE, STEP_WRITE, STEP_COUNT };
+static const enum stage stage_of[] = { STAGE_READ, STAGE_MAP, STAGE_KEYS, STAGE_KEYS, STAGE_ENCODE, STAGE_WRITE };
+
 enum {
-    ROUNDS_IN_FLIGHT = STAGE_COUNT,
+    ROUNDS_IN_FLIGHT = STEP_COUNT,
     FIRST_BATCH_BYTES = 32 << 10,
     SMALLEST_BATCH_BYTES = 4 << 10,
     LARGEST_BATCH_BYTES = 256 << 10, /* with its cells, it stays in a core's cache */
@@ -25,7 +29,7 @@ struct round {
 };
 
 struct job_ticket {
-    enum stage stage;
+    enum step step;
     struct round *round;
     size_t first, count; /* of its parcels or frames */
 };
@@ -72,14 +76,14 @@ static bool read_round(struct pipeline *line, struct round *r, struct error *err
     for (size_t bytes = 0; r->parcels.count < line->batch_count && bytes < 2 * line->batch_count * line->batch_bytes;) {
         struct parcel *p = &r->parcels.items[r->parcels.count];
         p->source_bytes = p->record_estimate = 0;
-p->strands = NULL;
-enum pull pulled = line->feed->read(line->feed->self, line->batch_bytes, p, err);
+        p->strands = NULL;
+        enum pull pulled = line->feed->read(line->feed->self, line->batch_bytes, p, err);
         if (pulled != PULL_ROWS) {
             line->drained = true;
             return pulled == PULL_END;
         }
         p->source_bytes = p->source_bytes ? p->source_bytes : p->batch.text.len;
-bytes += line->fixed_batch_bytes ? 0 : p->source_bytes; /* rows larger than a batch must not pile up */
+        bytes += line->fixed_batch_bytes ? 0 : p->source_bytes; /* rows larger than a batch must not pile up */
         r->parcels.count++;
     }
     return true;
@@ -90,7 +94,16 @@ static bool map_parcel(const struct pipeline *line, struct parcel *p, struct err
     if (!line->feed->map(line->feed->self, p, err))
         return false;
     if (!p->record_estimate)
-p->record_estimate = p->batch.rows && line->outlet ? form_record_estimate(outlet_setup(line->outlet)->form, &p->mapped.rows) : 1;
+        p->record_estimate =
+            p->batch.rows && line->outlet ? form_record_estimate(outlet_setup(line->outlet)->form, &p->mapped.rows) : 1;
+    return true;
+}
+
+static bool lead_round(const struct pipeline *line, struct round *r, struct error *err)
+{
+    for (size_t i = 0; i < r->parcels.count; i++)
+        if (!line->feed->lead(line->feed->self, &r->parcels.items[i], err))
+            return false;
     return true;
 }
 
@@ -105,16 +118,19 @@ static bool key_round(const struct pipeline *line, struct round *r, struct error
 static bool do_job(struct pipeline *line, struct workbench *bench, const struct job_ticket *job, struct error *err)
 {
     struct round *r = job->round;
-    switch (job->stage) {
-    case STAGE_READ:
+    switch (job->step) {
+    case STEP_READ:
         return read_round(line, r, err);
-    case STAGE_MAP:
+    case STEP_MAP:
         return map_parcel(line, &r->parcels.items[job->first], err);
-    case STAGE_KEYS:
+    case STEP_LEAD:
+        return lead_round(line, r, err);
+    case STEP_KEY:
         return key_round(line, r, err);
-    case STAGE_ENCODE:
-if (line->feed->keep)
-return line->feed->keep(line->feed->self, &r->parcels.items[job->first], (unsigned)omp_get_thread_num(), err);
+    case STEP_ENCODE:
+        if (line->feed->keep)
+            return line->feed->keep(line->feed->self, &r->parcels.items[job->first], (unsigned)omp_get_thread_num(),
+                                    err);
         return outlet_encode(line->outlet, bench, &r->shipment, &r->shipment.frames.items[job->first], err);
     default:
         return r ? outlet_write(line->outlet, bench, r->shipment.frames.items + job->first, job->count, err)
@@ -124,7 +140,7 @@ return line->feed->keep(line->feed->self, &r->parcels.items[job->first], (unsign
 
 static bool holds_earlier_rows(const struct job_ticket *a, const struct job_ticket *b)
 {
-    return !b || a->stage > b->stage || (a->stage == b->stage && a < b);
+    return !b || a->step > b->step || (a->step == b->step && a < b);
 }
 
 static void work(struct pipeline *line, struct worker *w, const struct job_ticket *job)
@@ -135,7 +151,7 @@ static void work(struct pipeline *line, struct worker *w, const struct job_ticke
         w->failed = job;
         w->failure = err;
     }
-    w->seconds[job->stage] += clock_seconds() - start;
+    w->seconds[stage_of[job->step]] += clock_seconds() - start;
 }
 
 static bool do_jobs(struct pipeline *line, struct error *err)
@@ -156,9 +172,9 @@ static bool do_jobs(struct pipeline *line, struct error *err)
     return !failed;
 }
 
-static void add_job(struct pipeline *line, enum stage stage, struct round *r, size_t first, size_t count)
+static void add_job(struct pipeline *line, enum step step, struct round *r, size_t first, size_t count)
 {
-    LIST_ADD(line->jobs, (struct job_ticket){ stage, r, first, count });
+    LIST_ADD(line->jobs, (struct job_ticket){ step, r, first, count });
 }
 
 static void add_write_jobs(struct pipeline *line, struct round *r)
@@ -167,22 +183,25 @@ static void add_write_jobs(struct pipeline *line, struct round *r)
     for (size_t first = 0, end = 0; first < r->shipment.frames.count; first = end) {
         while (end < r->shipment.frames.count && frames[end].partition == frames[first].partition)
             end++;
-        add_job(line, STAGE_WRITE, r, first, end - first);
+        add_job(line, STEP_WRITE, r, first, end - first);
     }
 }
 
 /* The long, serial jobs go first, so that the short ones even out the threads' loads. */
-static void add_jobs(struct pipeline *line, struct round *const at[STAGE_COUNT])
+static void add_jobs(struct pipeline *line, struct round *const at[STEP_COUNT])
 {
-    if (at[STAGE_KEYS]->parcels.count)
-        add_job(line, STAGE_KEYS, at[STAGE_KEYS], 0, 0);
-    add_write_jobs(line, at[STAGE_WRITE]);
+    if (at[STEP_KEY]->parcels.count)
+        add_job(line, STEP_KEY, at[STEP_KEY], 0, 0);
+    if (at[STEP_LEAD]->parcels.count && line->feed->lead)
+        add_job(line, STEP_LEAD, at[STEP_LEAD], 0, 0);
+    add_write_jobs(line, at[STEP_WRITE]);
     if (!line->drained)
-        add_job(line, STAGE_READ, at[STAGE_READ], 0, 0);
-    for (size_t i = 0; i < at[STAGE_MAP]->parcels.count; i++)
-        add_job(line, STAGE_MAP, at[STAGE_MAP], i, 1);
-    for (size_t i = 0; i < (line->feed->keep ? at[STAGE_ENCODE]->parcels.count : at[STAGE_ENCODE]->shipment.frames.count); i++)
-        add_job(line, STAGE_ENCODE, at[STAGE_ENCODE], i, 1);
+        add_job(line, STEP_READ, at[STEP_READ], 0, 0);
+    for (size_t i = 0; i < at[STEP_MAP]->parcels.count; i++)
+        add_job(line, STEP_MAP, at[STEP_MAP], i, 1);
+    for (size_t i = 0; i < (line->feed->keep ? at[STEP_ENCODE]->parcels.count : at[STEP_ENCODE]->shipment.frames.count);
+         i++)
+        add_job(line, STEP_ENCODE, at[STEP_ENCODE], i, 1);
 }
 
 /* Sizes the next rounds by what this one, which is mapped, turned out to hold. */
@@ -209,21 +228,21 @@ static void size_rounds(struct pipeline *line, const struct round *mapped)
 
 static bool run_rounds(struct pipeline *line, struct error *err)
 {
-    for (size_t step = ROUNDS_IN_FLIGHT, idle = 0; idle < ROUNDS_IN_FLIGHT; step++) {
-        struct round *at[STAGE_COUNT];
-        for (size_t stage = 0; stage < STAGE_COUNT; stage++)
-            at[stage] = &line->rounds[(step - stage) % ROUNDS_IN_FLIGHT];
-        at[STAGE_READ]->parcels.count = at[STAGE_READ]->shipment.frames.count = 0;
+    for (size_t turn = ROUNDS_IN_FLIGHT, idle = 0; idle < ROUNDS_IN_FLIGHT; turn++) {
+        struct round *at[STEP_COUNT];
+        for (size_t step = 0; step < STEP_COUNT; step++)
+            at[step] = &line->rounds[(turn - step) % ROUNDS_IN_FLIGHT];
+        at[STEP_READ]->parcels.count = at[STEP_READ]->shipment.frames.count = 0;
         add_jobs(line, at);
         idle = line->jobs.count ? 0 : idle + 1;
         if (!do_jobs(line, err))
             return false;
-        size_rounds(line, at[STAGE_MAP]);
+        size_rounds(line, at[STEP_MAP]);
         if (line->feed->between_rounds)
             line->feed->between_rounds(line->feed->self);
     }
     for (unsigned partition = 0; partition < line->partitions; partition++)
-        add_job(line, STAGE_WRITE, NULL, partition, 0);
+        add_job(line, STEP_WRITE, NULL, partition, 0);
     return do_jobs(line, err);
 }
 
@@ -268,7 +287,7 @@ void pipeline_free(struct pipeline *line)
         buffer_free(&w->bench.rendering.bytes);
         free(w->bench.rendering.marks.list.items);
         loom_free(&w->bench.loom);
-buffer_free(&w->bench.packed);
+        buffer_free(&w->bench.packed);
         buffer_free(&w->bench.gathered);
     }
     free(line->workers);

@@ -1,6 +1,6 @@
-/* Takes rows through five stages on every thread, in bounded memory. Work goes in rounds: while one round's batches
- * are read, those of the four before it are mapped, keyed, encoded and written. The barrier between rounds is the only
- * synchronisation. */
+/* Takes rows through its stages on every thread, in bounded memory. Work goes in rounds: while one round's batches
+ * are read, those of the rounds before it are mapped, keyed, encoded and written. The barrier between rounds is the
+ * only synchronisation. */
 #pragma once
 
 #include "gen/run/outlet.h"
@@ -12,12 +12,13 @@ struct feed {
     enum pull (*read)(void *self, size_t bytes, struct parcel *p, struct error *err);
     /* On any thread. */
     bool (*map)(void *self, struct parcel *p, struct error *err);
-    /* In order, at the same time as reading and mapping. May be NULL. */
+    /* Two stages, each in order and at the same time as the others. Either may be NULL. */
+    bool (*lead)(void *self, struct parcel *p, struct error *err);
     bool (*key)(void *self, struct parcel *p, struct error *err);
     /* With nothing else running. May be NULL. */
     void (*between_rounds)(void *self);
-/* On any thread, numbered from 0, in place of encoding. May be NULL. */
-bool (*keep)(void *self, const struct parcel *p, unsigned thread, struct error *err);
+    /* On any thread, numbered from 0, in place of encoding. May be NULL. */
+    bool (*keep)(void *self, const struct parcel *p, unsigned thread, struct error *err);
 };
 
 struct destination {

@@ -133,9 +133,9 @@ bool run_open(struct run *run, struct error *err)
     run->manifest.state = run->state->identity;
     for (size_t i = 0; i < request->job->entity_count; i++)
         if (is_chosen(request, request->job->entities[i]))
-add_task(run, request->job->entities[i], request->partitions ? request->partitions[i] : 0);
-if (!families_form(run, err))
-return false;
+            add_task(run, request->job->entities[i], request->partitions ? request->partitions[i] : 0);
+    if (!families_form(run, err))
+        return false;
     for (size_t i = 0; i < run->manifest.entity_count; i++)
         if (!check_kind_of_run(run, &run->tasks[i], err))
             return false;
@@ -177,11 +177,11 @@ bool run_execute(struct run *run, struct error *err)
         if (run->tasks[i].summary->base && !task_write_deletes(run, &run->tasks[i], err))
             return false;
     for (struct task *task = run->tasks; task < run->tasks + count; task++) {
-if (task->family && !task->member && !family_write(run, task, err))
-return false;
-task_sum_up(run, task);
-}
-return staging_publish(run, err);
+        if (task->family && !task->member && !family_write(run, task, err))
+            return false;
+        task_sum_up(run, task);
+    }
+    return staging_publish(run, err);
 }
 
 void run_abandon(struct run *run)
@@ -202,11 +202,11 @@ void run_free(struct run *run)
 {
     for (size_t i = 0; i < run->manifest.entity_count; i++) {
         intake_leave(&run->tasks[i]);
-family_free(run->tasks[i].member ? NULL : run->tasks[i].family);
+        family_free(run->tasks[i].member ? NULL : run->tasks[i].family);
         free(run->tasks[i].written.files.items);
     }
     pipeline_free(run->pipeline);
-mapper_free(run->mapper);
+    mapper_free(run->mapper);
     if (!run->request->session) {
         ledger_close(run->ledger);
         state_close(run->state);

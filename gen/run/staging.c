@@ -90,8 +90,9 @@ static bool replace_loose_lists(struct run *run, const char *subfolder, bool wit
     for (size_t i = 0; i < run->manifest.entity_count; i++) {
         const char *name = run->manifest.entities[i].name, *path = arena_printf(&run->mem, "%s/%s.csv", folder, name);
         const char *staged = arena_printf(&run->mem, "%s/%s/%s.csv", run->staging, subfolder, name);
-        if (with_staged && path_exists(staged) ? !folder_make(folder, FOLDER_SHARED, err) || !file_rename(staged, path, err)
-                                               : !path_remove(path, err))
+        if (with_staged && path_exists(staged)
+                ? !folder_make(folder, FOLDER_SHARED, err) || !file_rename(staged, path, err)
+                : !path_remove(path, err))
             return false;
     }
     remove(folder); /* only if that left it empty */
@@ -136,7 +137,7 @@ static bool stage_report(struct run *run, struct error *err)
 {
     const struct run_observer *observer = &run->request->observer;
     struct buffer html = { 0 };
-    bool ok = !observer->report || (observer->report( run->state, &run->manifest, &html, err) &&
+    bool ok = !observer->report || (observer->report(run->state, &run->manifest, &html, err) &&
                                     stage_file(run, REPORT_FILE, buffer_span(&html), err));
     buffer_free(&html);
     return ok;
@@ -204,8 +205,10 @@ bool staging_publish(struct run *run, struct error *err)
         [RUN_GENERATION] = generation.text, [RUN_DRY] = DRY_RUN_FOLDER, [RUN_TRIAL] = TRIAL_FOLDER
     };
     run->folder = path_join(&run->mem, run->state->output, names[kind]);
-    if ((kind == RUN_GENERATION && !ledger_save(run->ledger, err)) || !stage_descriptions(run, err) ||
-        !folder_flush_all(run->staging, err) || (kind != RUN_TRIAL && !replace_loose_rejects(run, false, err)))
+    struct flush_list unflushed = { 0 };
+    bool staged = (kind != RUN_GENERATION || ledger_write(run->ledger, &unflushed, err)) &&
+                  stage_descriptions(run, err) && flush_add_tree(&unflushed, run->staging, err);
+    if (!flush_finish(&unflushed, staged, err) || (kind != RUN_TRIAL && !replace_loose_rejects(run, false, err)))
         return false;
     pthread_mutex_lock(&run->publishing);
     bool ok = kind == RUN_GENERATION ? commit(run, err) : replace_folder(run, err);

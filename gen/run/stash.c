@@ -102,7 +102,7 @@ static void pack_cells(const struct stash *s, const struct batch *b, uint32_t ro
     uint32_t used = h->raw_len = raw.len;
     for (size_t i = 0; i < count; i++) {
         struct cell c = cells[i], moved = { cell_is_null(c) ? 0 : c.at - raw.at + 1, c.len };
-        if (!lies_within(c, raw) & !cell_is_null(c)) {
+        if (!cell_is_null(c) && !lies_within(c, raw)) {
             memcpy(text + used, b->text.data + c.at, c.len);
             moved.at = used + 1;
             used += c.len;

@@ -18,7 +18,8 @@ bool task_write(struct run *run, struct task *task, enum file_kind kind, const s
 {
     struct manifest_entity *summary = task->summary;
     int total = mapping_total(task->mapping);
-    struct dealer *dealer = dealer_new(&(struct dealer_setup){ task->spec, task->form, kind, summary->partitions, task->family || task->spec->key.levels > 1 });
+    struct dealer *dealer = dealer_new(&(struct dealer_setup){ task->spec, task->form, kind, summary->partitions,
+                                                               task->family || task->spec->key.levels > 1 });
     struct outlet *outlet = outlet_new(&(struct outlet_setup){
         .form = task->form,
         .kind = kind,
@@ -42,7 +43,8 @@ static int in_load_order(const void *a, const void *b)
     const struct file_id *x = &((const struct manifest_file *)a)->id, *y = &((const struct manifest_file *)b)->id;
     if (x->kind != y->kind)
         return x->kind == FILE_UPSERT ? -1 : 1;
-    return x->partition != y->partition ? (int)x->partition - (int)y->partition : (x->part > y->part) - (x->part < y->part);
+    return x->partition != y->partition ? (int)x->partition - (int)y->partition
+                                        : (x->part > y->part) - (x->part < y->part);
 }
 
 void task_sum_up(struct run *run, struct task *task)

@@ -15,8 +15,8 @@ struct task {
     const struct mapping *mapping;
     const struct form *form;
     struct book *book;
-struct family *family; /* or NULL. Its root owns it */
-unsigned member;
+    struct family *family; /* or NULL. Its root owns it */
+    unsigned member;
     bool needed_whole; /* in a trial: another entity's references need all of its keys */
     struct file_list written;
 };

@@ -20,7 +20,8 @@ struct upserts {
     unsigned rejects_shown;
     bool keys_unread; /* some rejected row could be any of those that seem to be gone */
     uint64_t wanted;  /* rows that a trial still takes */
-    bool stopped;     /* a trial has all it needs; changes only between rounds */
+    bool leads_apart;
+    bool stopped; /* a trial has all it needs; changes only between rounds */
 };
 
 static enum pull read_source(void *self, size_t bytes, struct parcel *p, struct error *err)
@@ -127,6 +128,12 @@ static void judge_rejects(struct run *run, const struct task *task, uint64_t row
         run->overrun = task;
 }
 
+static bool lead_rows(void *self, struct parcel *p, struct error *err)
+{
+    const struct upserts *u = self;
+    return !u->leads_apart || !p->batch.rows || converter_lead(u->converter, p, err);
+}
+
 static bool key_rows(void *self, struct parcel *p, struct error *err)
 {
     struct upserts *u = self;
@@ -136,13 +143,14 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
     uint32_t wanted = rows_wanted(u, b);
     if (!u->task->needed_whole)
         keep_first_rows(b, wanted);
-    if (b->rows && !converter_convert(u->converter, p, err))
+    if (b->rows &&
+        !((u->leads_apart || converter_lead(u->converter, p, err)) && converter_convert(u->converter, p, err)))
         return false;
     keep_first_rows(b, wanted);
     count_rows(u, p);
-if (b->rows && u->task->family)
-family_note_rows(u->task, p);
-if (b->rows)
+    if (b->rows && u->task->family)
+        family_note_rows(u->task, p);
+    if (b->rows)
         tally_add(u->tally, &p->mapped);
     if (!tally_ok(u->tally, err) || !log_rejects(u, b, err))
         return false;
@@ -154,7 +162,7 @@ if (b->rows)
 
 static bool sort_rows(void *self, const struct parcel *p, unsigned thread, struct error *err)
 {
-return family_sort_rows(((const struct upserts *)self)->task, p, thread, err);
+    return family_sort_rows(((const struct upserts *)self)->task, p, thread, err);
 }
 
 static void between_rounds(void *self)
@@ -163,6 +171,7 @@ static void between_rounds(void *self)
     const struct run_request *request = u->run->request;
     u->stopped = request->kind == RUN_TRIAL && !u->wanted && !u->task->needed_whole;
     double done = u->task->stash ? stash_done(u->task->stash) : source_done(u->task->intake->source);
+    converter_expect(u->converter, done);
     run_report_progress(u->run, u->task->spec->name, u->task->summary->read, u->started, done);
 }
 
@@ -184,10 +193,12 @@ static bool start(struct upserts *u, struct error *err)
             return false;
     }
     u->converter = converter_open(run->ledger, task->book, task->spec, &task->summary->schema, err);
-/* A nested row cannot be written without its parent's record. */
-if (u->converter && task->member)
-converter_limit_parents(u->converter, task->family->members.items[task->family->members.items[task->member].parent].accepted);
-return u->converter && (!task->family || family_begin(run, task, err));
+    u->leads_apart = u->converter && converter_can_overlap(u->converter) && run->request->kind != RUN_TRIAL;
+    /* A nested row cannot be written without its parent's record. */
+    if (u->converter && task->member)
+        converter_limit_parents(u->converter,
+                                task->family->members.items[task->family->members.items[task->member].parent].accepted);
+    return u->converter && (!task->family || family_begin(run, task, err));
 }
 
 static bool finish(struct upserts *u, struct error *err)
@@ -201,14 +212,20 @@ static bool finish(struct upserts *u, struct error *err)
         task->book->losses = u->keys_unread ? HOLDS_UNSEEN : LOSES_UNSEEN;
     tally_finish(u->tally, &run->mem, &task->summary->tally);
     return (u->stopped || task->stash || source_finish(task->intake->source, err)) &&
-           reject_log_finish(&u->rejects, &run->mem, task->summary, err) && tally_write_codes(&task->summary->tally, path_folder(&run->mem, u->rejects.path), task->spec->name, err);
+           reject_log_finish(&u->rejects, &run->mem, task->summary, err) &&
+           tally_write_codes(&task->summary->tally, path_folder(&run->mem, u->rejects.path), task->spec->name, err);
 }
 
 bool task_write_upserts(struct run *run, struct task *task, struct error *err)
 {
     struct upserts u = { .run = run, .task = task, .started = clock_seconds(), .wanted = run->request->limit };
-    struct feed feed = { &u, read_source, map_rows, key_rows, between_rounds, task->family ? sort_rows : NULL };
-bool ok = start(&u, err) && (task->family ? pipeline_run(run->pipeline, &feed, NULL, task->summary->stage_seconds, err) : task_write(run, task, FILE_UPSERT, &feed, err)) && finish(&u, err);
+    struct feed feed = {
+        &u, read_source, map_rows, lead_rows, key_rows, between_rounds, task->family ? sort_rows : NULL
+    };
+    bool ok = start(&u, err) &&
+              (task->family ? pipeline_run(run->pipeline, &feed, NULL, task->summary->stage_seconds, err)
+                            : task_write(run, task, FILE_UPSERT, &feed, err)) &&
+              finish(&u, err);
     converter_close(u.converter);
     changes_close(u.changes);
     tally_free(u.tally);

@@ -55,7 +55,10 @@ struct watcher *watcher_open(const struct watch_request *request, struct error *
 {
     struct watcher *w = memory_zeroed(1, sizeof *w);
     const struct job *job = request->run->job;
-    *w = (struct watcher){ .request = request, .job = job, .box = { job, request->folder, request->settle_seconds } };
+    *w =
+        (struct watcher){ .request = request,
+                          .job = job,
+                          .box = { .job = job, .folder = request->folder, .settle_seconds = request->settle_seconds } };
     w->state = dropbox_open(&w->box, err) ? state_open(job->state, job->output, STATE_CREATE, err) : NULL;
     w->absolute_folder = w->state ? memory_checked(realpath(request->folder, NULL)) : NULL;
     if (w->state && publish_check_output(w->state, err) && shapes_check(w->state, job, err) && load_ledger(w, err) &&

@@ -200,7 +200,7 @@ bool ledger_survivors(struct ledger *l, const struct entity_spec *entity, unsign
     return true;
 }
 
-static bool write_layers(struct ledger *l, struct error *err)
+static bool write_layers(struct ledger *l, struct flush_list *unflushed, struct error *err)
 {
     uint64_t last = layers_last_file(l->state);
     if (!catalog_ok(l->state->catalog, err))
@@ -213,22 +213,27 @@ static bool write_layers(struct ledger *l, struct error *err)
         book->present = baseline_present(&book->rows);
         if (!baseline_write(&book->rows, book->snapshot, layer_path(l->state, book->file), &book->extent, err))
             return false;
+        if (book->extent.length)
+            flush_add(unflushed, layer_path(l->state, book->file));
     }
     return true;
 }
 
-bool ledger_save(struct ledger *l, struct error *err)
+bool ledger_write(struct ledger *l, struct flush_list *unflushed, struct error *err)
 {
     struct state *s = l->state;
-    bool ok = write_layers(l, err);
-    for (size_t i = 0; ok && i < l->tables.count; i++)
-        ok = keytab_flush(l->tables.items[i].keys, &l->tables.items[i].extent, err);
-    for (size_t i = 0; ok && i < l->books.count; i++) {
-        const struct book *book = l->books.items[i];
-        ok = !book->file || !book->extent.length || file_flush(layer_path(l->state, book->file), err);
-    }
-    return ok && file_flush(path_join(&s->mem, s->folder, KEYS_FOLDER), err) &&
-           file_flush(path_join(&s->mem, s->folder, BASELINES_FOLDER), err);
+    for (size_t i = 0; i < l->tables.count; i++)
+        if (!keytab_save(l->tables.items[i].keys, unflushed, &l->tables.items[i].extent, err))
+            return false;
+    flush_add(unflushed, path_join(&s->mem, s->folder, KEYS_FOLDER));
+    flush_add(unflushed, path_join(&s->mem, s->folder, BASELINES_FOLDER));
+    return write_layers(l, unflushed, err);
+}
+
+bool ledger_save(struct ledger *l, struct error *err)
+{
+    struct flush_list unflushed = { 0 };
+    return flush_finish(&unflushed, ledger_write(l, &unflushed, err), err);
 }
 
 void ledger_record(struct ledger *l, uint64_t generation)

@@ -72,7 +72,9 @@ const struct link *ledger_links(const struct ledger *l, size_t *count);
 bool ledger_survivors(struct ledger *l, const struct entity_spec *entity, unsigned level, struct bits *out,
                       struct error *err);
 
-/* Writes and flushes the new keys and layers. */
+/* Writes the new keys and layers, and lists what the caller must flush before recording them. */
+bool ledger_write(struct ledger *l, struct flush_list *unflushed, struct error *err);
+/* Writes and flushes them. */
 bool ledger_save(struct ledger *l, struct error *err);
 /* Notes them in the catalog, the layers as part of `generation`. From here on, closing leaves the files as they are. */
 void ledger_record(struct ledger *l, uint64_t generation);

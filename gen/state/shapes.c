@@ -68,8 +68,10 @@ static bool check_step(struct state *s, const char *subject, const struct key_st
     const char *rules = query_text(known, 5, &s->mem);
     /* A column's rules may be mended: its rows then go out as updates, and keep their own keys. */
     if (!*query_text(known, 6, &s->mem) && strcmp(rules, step->rules ? step->rules : "") != 0) {
-        error_usage(err, step->at, NULL, "%s is cleaned by other rules than it was numbered with, so its rows could get new keys", subject);
-        return *rules ? error_hint(err, "put `clean` back as it was: %s", rules) : error_hint(err, "remove its `clean`");
+        error_usage(err, step->at, NULL,
+                    "%s is cleaned by other rules than it was numbered with, so its rows could get new keys", subject);
+        return *rules ? error_hint(err, "put `clean` back as it was: %s", rules)
+                      : error_hint(err, "remove its `clean`");
     }
     if (is_reordered(sources, step)) {
         error_usage(err, step->at, NULL, "%s lists its columns in another order, which would number the rows anew",

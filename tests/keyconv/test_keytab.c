@@ -10,6 +10,12 @@ static struct keytab *open_table(struct extent extent, struct error *err)
                        err);
 }
 
+static bool save(struct keytab *t, struct extent *extent, struct error *err)
+{
+    struct flush_list unflushed = { 0 };
+    return flush_finish(&unflushed, keytab_save(t, &unflushed, extent, err), err);
+}
+
 /* Some are long, so that the log spans several checksum blocks and uses both forms of length. */
 static struct span name_of(unsigned n)
 {
@@ -63,7 +69,7 @@ START_TEST(numbers_follow_a_plain_model_across_reopenings)
         now = kept;
         resolve_random_rows(t, &now, &rng);
         resolve_random_rows(t, &now, &rng);
-        assert_ok(keytab_flush(t, &flushed, &err), &err);
+        assert_ok(save(t, &flushed, &err), &err);
         if (opening % 3 != 1)
             keytab_keep(t);
         if (opening % 4 != 2 && opening % 3 != 1) { /* otherwise the file has a tail, as after a crash, or had one */
@@ -82,7 +88,7 @@ static struct extent small_table(void)
     struct extent extent;
     uint32_t id;
     struct keytab *t = open_table((struct extent){ 0 }, &err);
-    ck_assert(keytab_adopt(t, 0, key_text_of(span_of("a")), 7, &id, &err) && keytab_flush(t, &extent, &err));
+    ck_assert(keytab_adopt(t, 0, key_text_of(span_of("a")), 7, &id, &err) && save(t, &extent, &err));
     keytab_keep(t);
     keytab_close(t);
     return extent;
