@@ -14,12 +14,11 @@ static bool same_stops(const struct codec *a, const struct codec *b)
 static bool can_share(const struct item *a, const struct item *b)
 {
     const struct codec *x = a->codec, *y = b->codec;
-    bool same_value = a->from == FROM_LEGACY ? a->level == b->level && x->width == y->width : a->column == b->column;
     /* Beside an indicator or a guard NULL matters only to fields that spell it otherwise or could refuse it. */
     bool same_null =
         x->null_shown == y->null_shown || (!x->field->null.text.data && !x->field->prefix && !x->is_stored);
-    return x->field == y->field && same_value && same_null && x->ends_in_padding == y->ends_in_padding &&
-           same_stops(x, y);
+    return x->field == y->field && x->width == y->width && x->max_width == y->max_width && same_null &&
+           x->ends_in_padding == y->ends_in_padding && same_stops(x, y);
 }
 
 static void mark_first_byte(struct byte_set *set, struct span text)
@@ -73,75 +72,105 @@ static enum treatment choose_treatment(const struct codec *c, const struct byte_
     return rewritten ? TREAT_REWRITE : TREAT_KEEP;
 }
 
-static void plan_slot(struct slot *slot)
+/* The longest canonical value that is sure to fit. */
+static uint32_t longest_quick(const struct codec *c, bool quoted)
+{
+    uint32_t longest = c->width ? c->width - MIN(c->width, quoted ? 2U : 0U) : UINT32_MAX;
+    if (c->max_width)
+        longest = MIN(longest, c->max_width);
+    if (c->digits)
+        longest = MIN(longest, c->digits + (c->scale != 0));
+    if (c->date)
+        return date_width(c->date) > longest ? 0 : UINT32_MAX;
+    return longest;
+}
+
+/* Spaces at an end call for quotes, fill at the end is refused, and a padded token may be all spaces. */
+static void watch_edges(struct slot *slot, bool quoted)
 {
     const struct codec *c = slot->item->codec;
     const struct field *f = c->field;
-    bool is_text = c->type == TYPE_TEXT, quoted = f->style->always && !type_is_number(c->type);
-    find_special_bytes(slot->item, &slot->special);
-    byte_set_finish(&slot->special);
-    slot->treatment = choose_treatment(c, &slot->special);
-    slot->searched = is_text;
-
-    unsigned room = c->width && !c->wraps ? c->width - MIN(c->width, quoted ? 2U : 0U) : c->width;
-    slot->longest = MIN(c->width ? room : UINT32_MAX, c->max_width ? c->max_width : UINT32_MAX);
-    if (c->digits)
-        slot->longest = MIN(slot->longest, c->digits + (c->scale != 0));
-    if (c->date)
-        slot->longest = date_width(c->date) > slot->longest ? 0 : UINT32_MAX;
-    slot->bad_first = slot->bad_last = -1;
-    if (is_text && f->style->open && !quoted)
+    if (f->style->open && !quoted)
         slot->bad_first = slot->bad_last = ' ';
-    if (is_text && (c->width || c->ends_in_padding) && !quoted) {
+    if ((c->width || c->ends_in_padding) && !quoted) {
         int fill = f->fill.text.len ? (unsigned char)f->fill.text.data[0] : ' ';
-        if (slot->bad_last >= 0 && slot->bad_last != fill)
-            slot->special.has[' '] = true, byte_set_finish(&slot->special);
+        slot->special.has[' '] |= slot->bad_last == ' ' && fill != ' ';
         slot->bad_last = fill;
     }
-    slot->bad_empty = is_text && (c->empty.data || f->style->open);
-    if (is_text && (f->null.text.len || f->empty.text.len) && (c->width || !span_trim(f->null.text).len))
-        slot->bad_first = ' '; /* a token may be all spaces */
+    if ((f->null.text.len && f->null.text.data[0] == ' ') || (f->empty.text.len && f->empty.text.data[0] == ' '))
+        slot->bad_first = ' ';
+    slot->bad_empty = c->empty.data || f->style->open;
+}
+
+static void plan_slot(struct slot *slot)
+{
+    const struct codec *c = slot->item->codec;
+    bool quoted = c->field->style->always && !type_is_number(c->type);
+    find_special_bytes(slot->item, &slot->special);
+    slot->treatment = choose_treatment(c, &slot->special);
+    slot->searched = c->type == TYPE_TEXT;
+    slot->longest = longest_quick(c, quoted);
+    slot->bad_first = slot->bad_last = -1;
+    if (c->type == TYPE_TEXT)
+        watch_edges(slot, quoted);
+    byte_set_finish(&slot->special);
 
     slot->null = c->null;
-    while (c->width && !c->right && !f->prefix && c->null.len == c->width && slot->null.len &&
-           slot->null.data[slot->null.len - 1] == c->fill)
+    bool filled_by_rendering = c->width && !c->right && !c->field->prefix && c->null.len == c->width;
+    while (filled_by_rendering && slot->null.len && slot->null.data[slot->null.len - 1] == c->fill)
         slot->null.len--;
 }
 
-static void assign(struct arena *mem, struct form *form, enum file_kind kind, struct item *item, size_t *hint)
+struct assigner {
+    struct arena *mem;
+    struct form *form;
+    /* Chains of the slots of each column, and then of each legacy key; a link is a slot's number plus one. */
+    unsigned *newest, *older;
+};
+
+static void assign(struct assigner *a, enum file_kind kind, struct item *item)
 {
-    /* An update's fields mostly come in the order of an insert's, so the search starts after the last one found. */
-    for (size_t n = 0; n < form->slot_count; n++) {
-        size_t i = (*hint + n) % form->slot_count;
-        if (form->slots[i].kind == kind && can_share(form->slots[i].item, item)) {
-            item->slot = (unsigned)i;
-            *hint = i;
+    struct form *form = a->form;
+    unsigned *newest =
+        &a->newest[item->from == FROM_LEGACY ? form->spec.schema.count + item->level : (size_t)item->column];
+    for (unsigned link = *newest; link; link = a->older[link - 1]) {
+        if (form->slots[link - 1].kind == kind && can_share(form->slots[link - 1].item, item)) {
+            item->slot = link - 1;
             return;
         }
     }
     item->slot = (unsigned)form->slot_count++;
+    a->older[item->slot] = *newest;
+    *newest = item->slot + 1;
     struct slot *slot = &form->slots[item->slot];
     *slot = (struct slot){ .item = item, .kind = kind };
-    slot->name = item->from == FROM_LEGACY ? arena_printf(mem, "legacy%u", item->level)
+    slot->name = item->from == FROM_LEGACY ? arena_printf(a->mem, "legacy%u", item->level)
                                            : form->spec.schema.columns[item->column].name;
     plan_slot(slot);
 }
 
+static size_t count_cells(const struct program *program)
+{
+    size_t cells = 0;
+    for (size_t n = 0; n < program->count; n++)
+        for (size_t i = 0; i < program->lines[n].count; i++)
+            cells += program->lines[n].items[i].kind == ITEM_CELL;
+    return cells;
+}
+
 void slots_assign(struct arena *mem, struct form *form)
 {
-    size_t most = 0, hint = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (unsigned op = 0; op < form_operations(form); op++) {
-            const struct program *program = &form->record[op];
-            for (const struct line *line = program->lines; line < program->lines + program->count; line++) {
-                for (struct item *item = line->items; item < line->items + line->count; item++) {
-                    if (item->kind == ITEM_CELL && pass)
-                        assign(mem, form, op == OP_DELETE ? FILE_DELETE : FILE_UPSERT, item, &hint);
-                    most += item->kind == ITEM_CELL;
-                }
-            }
-        }
-        if (!pass)
-            form->slots = arena_take(mem, most, sizeof *form->slots);
+    size_t most = 0;
+    for (unsigned op = 0; op < form_operations(form); op++)
+        most += count_cells(&form->record[op]);
+    form->slots = arena_take(mem, most, sizeof *form->slots);
+    struct assigner a = { mem, form, ARENA_NEW(mem, unsigned, form->spec.schema.count + MOST_KEY_LEVELS + 1),
+                          ARENA_NEW(mem, unsigned, most) };
+    for (unsigned op = 0; op < form_operations(form); op++) {
+        const struct program *program = &form->record[op];
+        for (const struct line *line = program->lines; line < program->lines + program->count; line++)
+            for (struct item *item = line->items; item < line->items + line->count; item++)
+                if (item->kind == ITEM_CELL)
+                    assign(&a, op == OP_DELETE ? FILE_DELETE : FILE_UPSERT, item);
     }
 }

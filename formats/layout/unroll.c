@@ -1,7 +1,7 @@
 /* Unrolls a layout's sections into programs. settle.c then works out each line's bytes. */
 #include "formats/layout/settle.h"
 
-enum { MOST_ITEMS = 1 << 20, MOST_CHARACTER_BYTES = 4 };
+enum { MOST_ITEMS = 1 << 18, MOST_BYTES = 1 << 28, MOST_CHARACTER_BYTES = 4 };
 
 struct unroller {
     struct arena *mem;
@@ -11,7 +11,7 @@ struct unroller {
     LIST(struct aggregate) aggregates;
     struct literal separators[MOST_NESTING]; /* of the groups around the part at hand */
     unsigned depth;
-    size_t item_total;
+    size_t item_total, byte_total;
     struct error *err;
 };
 
@@ -137,6 +137,15 @@ static bool classify(struct unroller *u, const struct field *f, const struct sce
                        u->form->spec.schema.columns[scene->column].name);
 }
 
+static bool stay_within_limits(struct unroller *u, struct place at, size_t bytes)
+{
+    u->byte_total += bytes;
+    return (++u->item_total <= MOST_ITEMS && u->byte_total <= MOST_BYTES) ||
+           error_usage(u->err, at, "repeat fewer or narrower fields, or use fewer columns",
+                       "for %s the layout unrolls to over %d fields or %d MiB", u->form->spec.entity, MOST_ITEMS,
+                       MOST_BYTES >> 20);
+}
+
 static bool add_field(struct unroller *u, const struct field *f, const struct scene *scene)
 {
     struct codec *c = ARENA_NEW(u->mem, struct codec, 1);
@@ -150,8 +159,8 @@ static bool add_field(struct unroller *u, const struct field *f, const struct sc
     if (!classify(u, f, scene, &item))
         return false;
     LIST_ADD(u->items, item);
-    return ++u->item_total <= MOST_ITEMS || error_usage(u->err, f->at, "repeat fewer fields, or use fewer columns",
-                                                        "the layout unrolls to over %d fields", MOST_ITEMS);
+    return stay_within_limits(u, f->at,
+                              (f->width == WIDTH_BY_WORD ? c->size : f->width) + f->text.text.len + item.bytes.len);
 }
 
 struct group {
@@ -210,7 +219,8 @@ static bool add_line(struct unroller *u, const struct part *part, const struct s
     for (size_t i = 0; i < line.count; i++)
         line.items[i] = u->items.items[i];
     LIST_ADD(u->lines, line);
-    return true;
+    return stay_within_limits(u, part->at,
+                              (line.width == WIDTH_BY_WORD ? 0 : line.width) + line.count * part->separator.text.len);
 }
 
 static bool unroll(struct unroller *u, const struct section *section, enum operation op, struct program *out)

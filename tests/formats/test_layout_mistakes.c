@@ -101,6 +101,17 @@ START_TEST(only_a_layout_that_tells_entities_apart_can_nest)
 }
 END_TEST
 
+START_TEST(a_layout_that_unrolls_without_measure_is_refused)
+{
+    const char *columns = "C";
+    for (int i = 0; i < 300; i++)
+        columns = arena_printf(test_arena(), "%s C%d", columns, i);
+    struct rig r = { .layout = "record: {each: column, fields: {from: value, width: 1000000}}", .columns = columns };
+    ck_assert(!rig_compile(&r));
+    assert_contains(r.err.message, "unrolls to over");
+}
+END_TEST
+
 /* Whatever becomes of a built-in layout's text, it compiles or is refused with a message. */
 START_TEST(a_damaged_layout_never_crashes)
 {
@@ -135,5 +146,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, changes_need_a_layout_that_tells_them_apart);
     tcase_add_test(tests, a_layout_with_keys_needs_an_entity_with_a_key);
     tcase_add_test(tests, only_a_layout_that_tells_entities_apart_can_nest);
+    tcase_add_test(tests, a_layout_that_unrolls_without_measure_is_refused);
     tcase_add_loop_test(tests, a_damaged_layout_never_crashes, 0, 6);
 }
