@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { MOST_SEEDS = 64, MOST_TRIES = 24000, ROUNDS = 6 };
-static const double SEED_STEP = 0.85;
+static const double SEED_STEP = 0.85, FINEST_TAPER = 0.02;
 static const double NEAR_BOUND = 1.001;
 static const double PRICE_OF_FEWER_FILES = 1.005;
 static const double PRICE_OF_PATIENCE = 1.01; /* idle slots rest on estimates, so they must earn this much */
@@ -108,7 +108,7 @@ static void seed_family(struct search *s, const double *needs)
 {
     const struct load_order *order = s->w->order;
     double grain = 2 * s->request->bound;
-    size_t allowed = s->spent + s->request->effort;
+    size_t allowed = s->spent + s->request->effort / 2;
     for (unsigned seed = 0; seed < MOST_SEEDS && !near_bound(s) && s->spent < allowed; seed++) {
         bool changed = seed == 0;
         for (size_t entity = 0; entity < order->entities; entity++) {
@@ -122,30 +122,65 @@ static void seed_family(struct search *s, const double *needs)
         if (!changed)
             continue;
         deal(s, &s->trial);
-        keep_if_shorter(s, &s->trial);
-        if (slots_busy(&s->schedule) / s->request->slots > s->best.makespan)
+        /* Doubling the files must pay, for a large plan has no time to give thousands back. */
+        double price = pow(PRICE_OF_FEWER_FILES, log2((double)s->trial.files / (double)s->best.files));
+        if (s->trial.makespan * price < s->best.makespan)
+            copy(s, &s->best, &s->trial);
+        if (slots_busy(&s->schedule) / s->request->slots * price > s->best.makespan)
             break;
     }
 }
 
-/* A chain reaches a given length with the fewest files when each stage is split by the root of its work. Where there
- * are no chains, that is the same as splitting by work, which is the second family. */
-static void seed(struct search *s)
+/* A chain reaches a given length with the fewest files when each stage is split by the root of its work. */
+static const double *chain_needs(const struct search *s, const double *work)
 {
     size_t stages = s->w->order->stages;
-    double *work = ARENA_NEW(s->mem, double, stages), *roots = ARENA_NEW(s->mem, double, stages);
+    double *roots = ARENA_NEW(s->mem, double, stages);
     double *before = ARENA_NEW(s->mem, double, stages), *after = ARENA_NEW(s->mem, double, stages);
-    for (size_t stage = 0; stage < stages; stage++) {
-        const struct share *share = workload_share(s->w, stage);
-        unsigned fastest = MAX(s->fastest_split[entity_of(s->w->order, stage)], 1);
-        work[stage] = share ? share_seconds(share, 1, 0, 1) - share_seconds(share, fastest, 0, fastest) : 0;
-        work[stage] *= 1 + 1.0 / s->request->slots;
-        roots[stage] = sqrt(fmax(work[stage], 0));
-    }
+    for (size_t stage = 0; stage < stages; stage++)
+        roots[stage] = sqrt(work[stage]);
     load_order_chains(s->w->order, roots, before, after);
     for (size_t stage = 0; stage < stages; stage++)
         roots[stage] *= before[stage] + roots[stage] + after[stage];
-    seed_family(s, roots);
+    return roots;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    double x = **(const double *const *)a, y = **(const double *const *)b;
+    return (x > y) - (x < y);
+}
+
+/* Slots end together with the fewest files when pieces shrink with the work that is left: large ones go first. */
+static const double *tapered_needs(const struct search *s, const double *work)
+{
+    size_t stages = s->w->order->stages;
+    const double **rising = ARENA_NEW(s->mem, const double *, stages);
+    double *needs = ARENA_NEW(s->mem, double, stages), all = 0, left = 0;
+    for (size_t stage = 0; stage < stages; stage++) {
+        rising[stage] = &work[stage];
+        all += work[stage];
+    }
+    qsort(rising, stages, sizeof *rising, by_value);
+    for (size_t i = 0; all > 0 && i < stages; i++) {
+        left += *rising[i];
+        needs[rising[i] - work] = *rising[i] / fmax(left / all, FINEST_TAPER);
+    }
+    return needs;
+}
+
+static void seed(struct search *s)
+{
+    double *work = ARENA_NEW(s->mem, double, s->w->order->stages); /* that a split can spread */
+    for (size_t stage = 0; stage < s->w->order->stages; stage++) {
+        const struct share *share = workload_share(s->w, stage);
+        unsigned fastest = s->fastest_split[entity_of(s->w->order, stage)];
+        if (share)
+            work[stage] = fmax(share_seconds(share, 1, 0, 1) - share_seconds(share, fastest, 0, fastest), 0) *
+                          (1 + 1.0 / s->request->slots);
+    }
+    seed_family(s, tapered_needs(s, work));
+    seed_family(s, chain_needs(s, work));
     seed_family(s, work);
 }
 

@@ -196,6 +196,22 @@ START_TEST(a_job_is_planned_in_its_load_order)
 }
 END_TEST
 
+START_TEST(a_nested_entity_is_planned_and_loaded_with_its_root)
+{
+    write_rows("rows.csv", 40);
+    write_text("t.csv", "entity,records,elapsed\nROOT,80,80\n");
+    write_text("job.yaml",
+               "layout: jsonl\nentities:\n"
+               "  - {name: ROOT, source: rows.csv, key: [{from: id, key_table: p}]}\n"
+               "  - {name: LEAF, source: rows.csv, parent: ROOT, nest: true, key: [{from: id, key_table: p}]}\n");
+    shell_expect(0, RUN " --dry-run && loadsmith plan job.yaml --timings t.csv --slots 2 --json > plan.json");
+    ck_assert(!strstr(read_text("plan.json"), "LEAF"));
+    run_job("--plan plan.json");
+    shell_expect(0, LOAD "--timings t.csv -- " NOTING);
+    ck_assert_str_eq(read_text("seen"), "ROOT.upsert.1\nROOT.upsert.2\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_loader_gets_the_expanded_bytes, 0, 2 * COUNT_OF(compressions));
@@ -209,4 +225,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_entity_that_a_later_full_run_replaced_is_passed_over);
     tcase_add_test(tests, a_trial_gives_timings_before_any_run);
     tcase_add_test(tests, a_job_is_planned_in_its_load_order);
+    tcase_add_test(tests, a_nested_entity_is_planned_and_loaded_with_its_root);
 }

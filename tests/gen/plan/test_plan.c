@@ -231,6 +231,22 @@ START_TEST(an_entity_gets_no_more_files_than_help)
 }
 END_TEST
 
+START_TEST(a_large_plan_stays_lean)
+{
+    struct rng r = { 7 };
+    struct workload w = random_family(&r, 500, false);
+    for (size_t i = 0; i < w.count; i++)
+        w.entities[i] =
+            (struct workload_entity){ .upserts = { 1000000, 1, { .per_record = pow(10, uniform(&r, -5, -1)) } } };
+    struct error err;
+    struct plan plan;
+    assert_ok(workload_order(test_arena(), &w, &err), &err);
+    plan_for_slots(test_arena(), &w, 200 + 40 * (unsigned)_i, &plan);
+    ck_assert_double_le(plan.schedule.makespan, plan.bound.seconds * 1.02);
+    ck_assert_uint_le(plan.schedule.count, 4 * w.count);
+}
+END_TEST
+
 START_TEST(a_circle_is_refused)
 {
     struct links after[] = { { (size_t[]){ 1 }, 1 }, { (size_t[]){ 0 }, 1 } };
@@ -244,5 +260,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, small_plans_are_within_5_percent_of_brute_force, 0, 40);
     tcase_add_loop_test(tests, a_window_gets_the_fewest_slots, 0, 4);
     tcase_add_loop_test(tests, an_entity_gets_no_more_files_than_help, 0, COUNT_OF(singles));
+    tcase_add_loop_test(tests, a_large_plan_stays_lean, 0, 3);
     tcase_add_test(tests, a_circle_is_refused);
 }

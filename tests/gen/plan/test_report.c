@@ -1,3 +1,4 @@
+#include "gen/plan/report.h"
 #include "tests/support/project.h"
 
 START_TEST(a_report_has_the_figures_and_no_values)
@@ -35,8 +36,36 @@ START_TEST(nothing_to_load_is_still_a_page)
 }
 END_TEST
 
+START_TEST(rules_and_totals_are_shown_without_unknown_codes)
+{
+    struct rule_count rule = { "BRANCH", "lookup branches.region", 1200, 7, 1, &(struct unknown_code){ "SECRET", 7 } };
+    struct group_total groups[] = {
+        { (const char *[]){ NULL }, 1, 2, (const char *[]){ "-123456.7890" }, 1 },
+        { (const char *[]){ "<i>" }, 1, 3, (const char *[]){ "12345678901234567890.0000" }, 1 },
+    };
+    struct business_total total = { (const char *[]){ "PRODUCT" },
+                                    (const char *[]){ "PREMIUM" },
+                                    1,
+                                    1,
+                                    groups,
+                                    2,
+                                    { NULL, 0, 5, (const char *[]){ "999.0000" }, 1 } };
+    struct manifest_entity entity = { .name = "POLICY", .partitions = 1, .tally = { &rule, 1, &total, 1 } };
+    struct manifest m = { .date = "", .created = "", .layout = "", .entities = &entity, .entity_count = 1 };
+    struct buffer html = { 0 };
+    report_render(&m, NULL, 0, &html);
+    assert_contains(buffer_text(&html), ">lookup branches.region</td><td>1,200</td><td>7</td><td>1</td>");
+    assert_contains(html.data, ">(none)</td><td>2</td><td>-123,456.7890</td>");
+    assert_contains(html.data, ">&#60;i&#62;</td><td>3</td><td>12,345,678,901,234,567,890.0000</td>");
+    assert_contains(html.data, ">Total</td><td>5</td><td>999.0000</td>");
+    ck_assert(!strstr(html.data, "SECRET"));
+    buffer_free(&html);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_report_has_the_figures_and_no_values);
     tcase_add_test(tests, nothing_to_load_is_still_a_page);
+    tcase_add_test(tests, rules_and_totals_are_shown_without_unknown_codes);
 }
