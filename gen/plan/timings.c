@@ -53,6 +53,9 @@ static bool read_rows(struct arena *mem, const char *path, typed_rows *rows, str
     enum pull pull = PULL_ROWS;
     while (rows->count <= MOST_TIMINGS && (pull = source_next(source, &batch, err)) == PULL_ROWS)
         keep_rows(mem, &source_facts(source)->schema, &batch, rows);
+    if (pull == PULL_FAILED && batch.rejects.count)
+        error_hint(err,
+                   "give each row a field, if only an empty one, for each heading, and quote figures with a comma");
     batch_free(&batch);
     source_close(source);
     if (pull == PULL_FAILED)

@@ -198,7 +198,7 @@ END_TEST
 
 START_TEST(a_nested_entity_is_planned_and_loaded_with_its_root)
 {
-    write_rows("rows.csv", 40);
+    write_rows("rows.csv", 1000);
     write_text("t.csv", "entity,records,elapsed\nROOT,80,80\n");
     write_text("job.yaml",
                "layout: jsonl\nentities:\n"

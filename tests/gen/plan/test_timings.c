@@ -59,6 +59,7 @@ static const struct {
     { "A,5,1:40:05 PM,", "is not a duration" },
     { "A,5,nan,", "is not a duration" },
     { "A,5,999999d,", "is more than 300 years" },
+    { "A,5,000,1h,", "quote figures with a comma" },
     { "A,5,,", "elapsed is empty" },
     { ",5,1h,", "entity is empty" },
 };
