@@ -65,7 +65,7 @@ static struct choice bind_choice(const struct writer *w, const struct program *p
 void steps_bind(struct arena *mem, const struct writer *w, const struct program *program, struct bound *b)
 {
     const struct steps *steps = program->steps;
-    *b = (struct bound){ .program = program, .taken_count = steps->count, .lines = program->count };
+    *b = (struct bound){ .program = program, .steps = steps, .taken_count = steps->count, .lines = program->count };
     b->room = steps->room;
     b->is_plain = !steps->selective && !steps->stamp_count;
     b->board = memcpy(arena_take(mem, steps->board.len, 1), steps->board.data, steps->board.len);

@@ -14,6 +14,7 @@ struct number_input {
 
 struct bound {
     const struct program *program;
+    const struct steps *steps;
     char *board;
     struct number_input *numbers;
     struct choice *choices;    /* by line */

@@ -1,5 +1,7 @@
 #include "formats/layout/lines.h"
 
+#include <assert.h>
+
 static bool write_field(struct writer *w, const struct item *item, struct span value)
 {
     const struct flaw *flaw = codec_write(item->codec, value, PAD_ALL, &w->work);
@@ -15,11 +17,10 @@ static bool write_field(struct writer *w, const struct item *item, struct span v
 
 static uint64_t number_of(const struct writer *w, const struct item *item)
 {
+    if (item->from == FROM_PARTITION || item->from == FROM_PART)
+        return item->from == FROM_PART ? w->file.part : w->file.partition;
+    assert(w->rows); /* the parser allows all else only in a record */
     switch (item->from) {
-    case FROM_PARTITION:
-        return w->file.partition;
-    case FROM_PART:
-        return w->file.part;
     case FROM_VALUES:
         return w->values;
     case FROM_PIECE:
@@ -52,6 +53,7 @@ static void add_fill(struct buffer *out, char fill, size_t count)
 
 static struct span prepared_of(const struct writer *w, const struct item *item)
 {
+    assert(w->rows);
     return batch_span(w->rows->batch, w->rows->prepared[item->slot][w->row]);
 }
 
@@ -92,13 +94,13 @@ static bool write_once(struct writer *w, const struct line *line, struct span pi
             buffer_add(out, buffer_span(&w->work.bytes));
         }
     }
-    if (line->count && line->items[0].kind == ITEM_RDW) {
-        if (out->len - start > RDW_MOST)
-            return too_long(w, line);
-        out->data[start] = (char)((out->len - start) >> 8);
-        out->data[start + 1] = (char)(out->len - start);
-    }
-    return true;
+    if (!line->count || line->items[0].kind != ITEM_RDW)
+        return true;
+    size_t len = out->len - start;
+    char *word = buffer_room(out, 0) - len;
+    word[0] = (char)(len >> 8);
+    word[1] = (char)len;
+    return len <= RDW_MOST || too_long(w, line);
 }
 
 bool line_write(struct writer *w, const struct line *line, struct buffer *out, uint64_t *lines)

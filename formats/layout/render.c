@@ -135,7 +135,7 @@ INLINED char *put_number(const struct bound *b, const struct step *s, uint32_t r
 
 INLINED bool put_stamps(struct renderer *r, const struct bound *b, uint32_t row, uint64_t zeros)
 {
-    const struct steps *steps = b->program->steps;
+    const struct steps *steps = b->steps;
     for (const struct stamp *stamp = steps->stamps; stamp < steps->stamps + steps->stamp_count; stamp++) {
         char *to = b->board + stamp->at, *end = put_number(b, &stamp->step, row, zeros, to);
         if (end && !stamp->step.right)
@@ -261,7 +261,7 @@ static struct bound *bound_for(struct renderer *r, uint32_t row)
     const struct writer *w = &r->writer;
     const struct program *program = record_program(w->form, w->file.kind, w->rows, row);
     struct bound *b = &r->bound[program - w->form->record];
-    if (!b->program)
+    if (!b->room)
         steps_bind(&r->mem, w, program, b);
     return b;
 }
@@ -284,7 +284,7 @@ INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count
             b = bound_for(r, row);
         if (!b->is_plain) {
             r->writer.row = row;
-            if (b->program->steps->selective)
+            if (b->steps->selective)
                 steps_select(&r->writer, b);
             if (!put_stamps(r, b, row, in.zeros))
                 return false;
