@@ -119,6 +119,7 @@ static bool read_surely(struct file_reader *f, size_t stop, bool final, size_t *
     cursor_place(c, buffer_span(&f->unread), final, &f->reckoning);
     while (match == MATCH_WHOLE && !at_limit(f) && (!f->past_header || (size_t)(c->at - f->unread.data) < stop))
         match = step(f);
+    *reached = 0;
     if (match == MATCH_BAD || (final && !at_limit(f) && cursor_trailer(c) != MATCH_WHOLE))
         return cursor_blame(c, f->err);
     *reached = (size_t)(c->at - f->unread.data);

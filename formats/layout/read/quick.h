@@ -144,34 +144,76 @@ static inline bool stop_is_at(const struct codec *c, struct span rest, size_t at
 
 enum quick { QUICK_VALUE, QUICK_NULL, QUICK_DOUBT };
 
-/* Reads the field that `rest` starts with, whose hole is HOLE_FIXED, HOLE_BARE or HOLE_QUOTED. */
+/* The readers below find a field's length, and its content less fill and quotes if all of that stands for itself. */
+
+static inline enum quick quick_filled(const struct probe *p, struct span rest, struct span *content, bool vector)
+{
+    const struct codec *c = p->item->codec;
+    *content = (struct span){ rest.data, filled_length(rest.data, c->width, c->fill, vector) };
+    if (is_token(*content, p->null, vector))
+        return QUICK_NULL;
+    return plain_length(p, rest.data, content->len, vector) == content->len ? QUICK_VALUE : QUICK_DOUBT;
+}
+
+/* A sign before the zeros leaves a number that is not canonical. */
+static inline enum quick quick_right_aligned(const struct probe *p, struct span rest, struct span *content, bool vector)
+{
+    const struct codec *c = p->item->codec;
+    size_t fills = 0, least = c->scale ? c->scale + 2 : 1;
+    if (is_token((struct span){ rest.data, c->width }, c->null, vector))
+        return QUICK_NULL;
+    while (fills + least < c->width && rest.data[fills] == c->fill)
+        fills++;
+    *content = (struct span){ rest.data + fills, c->width - fills };
+    bool zeros_before_sign = fills && c->fill == c->encoding->zero && (unsigned char)(*content->data - c->fill) > 9;
+    return !zeros_before_sign && plain_length(p, content->data, content->len, vector) == content->len ? QUICK_VALUE
+                                                                                                      : QUICK_DOUBT;
+}
+
+static inline enum quick quick_quoted(const struct probe *p, struct span rest, struct span *content, size_t *len,
+                                      bool vector)
+{
+    const struct codec *c = p->item->codec;
+    bool needs_quotes = p->hole == HOLE_QUOTED;
+    size_t at = 1;
+    while ((at += plain_length(p, rest.data + at, rest.len - at, vector)) < rest.len && p->quotes_stop &&
+           rest.data[at] == c->stop.data[0]) {
+        needs_quotes = true;
+        at++;
+    }
+    *content = (struct span){ rest.data + 1, at - 1 };
+    *len = at + 1;
+    return needs_quotes && stop_is_at(c, rest, *len) && rest.data[at] == p->quote ? QUICK_VALUE : QUICK_DOUBT;
+}
+
+static inline enum quick quick_delimited(const struct probe *p, struct span rest, struct span *content, size_t *len,
+                                         bool vector)
+{
+    const struct codec *c = p->item->codec;
+    *len = p->null.len;
+    if (stop_is_at(c, rest, *len) && is_token((struct span){ rest.data, *len }, p->null, vector))
+        return QUICK_NULL;
+    if (p->quote && rest.len && rest.data[0] == p->quote)
+        return quick_quoted(p, rest, content, len, vector);
+    *len = plain_length(p, rest.data, rest.len, vector);
+    *content = (struct span){ rest.data, *len };
+    return p->hole == HOLE_BARE && stop_is_at(c, rest, *len) ? QUICK_VALUE : QUICK_DOUBT;
+}
+
+/* Reads the field that `rest` starts with, whose hole is one that may be read quickly. */
 static inline enum quick quick_read(const struct probe *p, struct span rest, struct field_work *w, size_t *len,
                                     struct span *value, bool vector)
 {
-    const struct codec *c = p->item->codec;
-    struct span content = rest;
-    if (p->hole == HOLE_FIXED) {
-        *len = c->width;
-        if (rest.len < c->width)
-            return QUICK_DOUBT;
-        content.len = filled_length(rest.data, c->width, c->fill, vector);
-        if (is_token(content, p->null, vector))
-            return QUICK_NULL;
-        if (plain_length(p, content.data, content.len, vector) != content.len)
-            return QUICK_DOUBT;
-    } else {
-        *len = p->null.len;
-        if (stop_is_at(c, rest, *len) && is_token((struct span){ rest.data, *len }, p->null, vector))
-            return QUICK_NULL;
-        bool quoted = p->hole == HOLE_QUOTED;
-        if (quoted && (rest.len < 2 || rest.data[0] != p->quote))
-            return QUICK_DOUBT;
-        content.data += quoted;
-        content.len = plain_length(p, content.data, rest.len - quoted, vector);
-        *len = content.len + 2 * (size_t)quoted;
-        if (!stop_is_at(c, rest, *len) || (quoted && rest.data[*len - 1] != p->quote))
-            return QUICK_DOUBT;
-    }
+    struct span content = { 0 };
+    enum quick quick = QUICK_DOUBT;
+    *len = p->item->codec->width;
+    if (p->hole >= HOLE_BARE)
+        quick = quick_delimited(p, rest, &content, len, vector);
+    else if (rest.len >= *len)
+        quick = p->hole == HOLE_FIXED ? quick_filled(p, rest, &content, vector)
+                                      : quick_right_aligned(p, rest, &content, vector);
+    if (quick != QUICK_VALUE)
+        return quick;
     return !is_token(content, p->empty, vector) && quick_value(p, content, w, value, vector) ? QUICK_VALUE
                                                                                              : QUICK_DOUBT;
 }

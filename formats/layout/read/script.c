@@ -56,9 +56,12 @@ static void find_specials(const struct reading *r, const struct codec *c, struct
         unsigned char a = r->ascii[byte];
         set.has[byte] = a < ' ' || a > '~' || style->refused[a] || style->escapes[a].data || stops[a] ||
                         a == (unsigned char)style->open || (c->stop.len && (unsigned char)c->stop.data[0] == byte);
-        if (a == (unsigned char)style->close)
+        if (style->open == style->close && style->open && a == (unsigned char)style->close)
             p->quote = (char)byte;
     }
+    unsigned char stop = c->stop.len == 1 ? r->ascii[(unsigned char)c->stop.data[0]] : 0;
+    p->quotes_stop = stop >= ' ' && stop <= '~' && stops[stop] && !style->refused[stop] && !style->escapes[stop].data &&
+                     stop != (unsigned char)style->open;
     byte_set_finish(&set);
     memcpy(p->special, set.nibbles, sizeof p->special);
 }
@@ -68,11 +71,15 @@ static enum hole quick_hole(const struct item *item)
     const struct codec *c = item->codec;
     const struct style *style = c->field->style;
     bool is_number = type_is_number(c->type), quoted = style->always && !is_number;
+    if (item->from == FROM_INDICATOR)
+        return c->null.len == 1 ? HOLE_FLAG : HOLE_OTHER;
     if ((item->from != FROM_VALUE && item->from != FROM_KEY && item->from != FROM_LEGACY) || c->wraps ||
         c->field->prefix || (is_number && !codec_keeps_spelling(c)) || (quoted && style->open != style->close))
         return HOLE_OTHER;
+    if (c->width && c->right)
+        return is_number && !c->empty.data ? HOLE_RIGHT : HOLE_OTHER;
     if (c->width)
-        return c->right || quoted ? HOLE_OTHER : HOLE_FIXED;
+        return quoted ? HOLE_OTHER : HOLE_FIXED;
     bool escape_at_stop = false;
     for (unsigned i = 0; i < 128 && c->stop_count; i++)
         escape_at_stop |= style->escapes[i].len && style->escapes[i].data[0] == c->stops[0].data[0];
@@ -91,7 +98,7 @@ static void plan_field(struct planner *pl, struct probe *p)
     p->longest = MIN(c->max_width ? c->max_width : UINT32_MAX, style->longest ? style->longest : UINT32_MAX);
     p->null = field_unpadded(c, c->null);
     p->empty = c->empty.data ? field_unpadded(c, c->empty) : c->empty;
-    if (p->hole != HOLE_OTHER)
+    if (p->hole > HOLE_OTHER)
         find_specials(pl->reading, c, p);
     struct span twin;
     if (c->null.data && !c->present.data && field_read(c, c->ends_in_padding ? p->null : c->null, &pl->work, &twin))

@@ -13,12 +13,15 @@ enum {
 };
 
 enum hole {
-    HOLE_NONE,   /* the line's last known bytes */
-    HOLE_FIXED,  /* these three may be read quickly */
+    HOLE_NONE, /* the line's last known bytes */
+    HOLE_ECHO, /* is most likely the same bytes as the last field that told its fact */
+    HOLE_FLAG, /* an indicator of one byte */
+    HOLE_OTHER,
+    /* These may be read quickly. */
+    HOLE_FIXED,
+    HOLE_RIGHT,  /* a right-aligned number */
     HOLE_BARE,   /* runs to a stop */
     HOLE_QUOTED, /* the same, and always in quotes */
-    HOLE_ECHO,   /* is most likely the same bytes as the last field that told its fact */
-    HOLE_OTHER,
 };
 
 struct probe {
@@ -32,7 +35,8 @@ struct probe {
     bool translated;          /* its ASCII characters are not their own bytes */
     bool any_utf8;            /* no character from U+00A0 up is special */
     bool spaces_special;      /* at a value's ends */
-    char quote;               /* encoded */
+    bool quotes_stop;         /* its stop is one character, which stands for itself within quotes */
+    char quote;               /* encoded; 0 unless the same one opens and closes */
     uint32_t longest;         /* a longer value is left to field_read */
     uint8_t special[2][16];   /* as a byte_set's nibbles: the bytes that do not simply stand for an ASCII character */
     struct span null, empty;  /* the tokens without their fill */

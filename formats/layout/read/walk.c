@@ -54,42 +54,49 @@ static bool reconcile_values(struct cursor *c, struct finding *was, const struct
     return holds;
 }
 
-RARE static bool note_again(struct cursor *c, unsigned fact, const struct finding *now)
+static inline void keep_for_undo(struct cursor *c, unsigned fact)
 {
-    struct finding *was = &c->findings[fact];
-    if (c->guarded)
-        LIST_ADD(c->undo, (struct earlier_finding){ fact, *was });
-    bool may_be_null = now->may_be_null, may_be_value = now->may_be_value;
-    if (was->record == c->record) {
-        may_be_null &= was->may_be_null;
-        may_be_value &= was->may_be_value;
-        if (may_be_value && was->value.data && now->value.data)
-            may_be_value = reconcile_values(c, was, now);
-    }
-    if (was->record != c->record || !was->value.data)
-        *was = *now;
-    was->may_be_null = may_be_null;
-    was->may_be_value = may_be_value;
-    return may_be_null || may_be_value;
+    if (!c->guarded)
+        return;
+    if (c->undo.count == c->undo.capacity)
+        LIST_RESERVE(c->undo, c->undo.count + 1);
+    c->undo.items[c->undo.count++] = (struct earlier_finding){ fact, c->findings[fact] };
+}
+
+RARE static enum match note_again(struct cursor *c, const struct probe *p, struct finding now)
+{
+    struct finding *was = &c->findings[p->fact];
+    keep_for_undo(c, p->fact);
+    was->may_be_null &= now.may_be_null;
+    was->may_be_value = was->may_be_value && now.may_be_value && reconcile_values(c, was, &now);
+    return was->may_be_null || was->may_be_value ? MATCH_WHOLE : refuse(c, MISFIT_DIFFERS, p, now.bytes);
 }
 
 static inline enum match note(struct cursor *c, const struct probe *p, struct span bytes, bool is_null,
                               struct span value)
 {
     struct finding *f = &c->findings[p->fact];
-    if (f->record != c->record && !c->guarded) {
-        *f = (struct finding){ c->record, is_null, value.data != NULL, value, bytes, p };
-        return MATCH_WHOLE;
+    bool may_be_value = value.data != NULL, known = f->record == c->record;
+    if (known && f->probe) /* which is rare: two fields hold it */
+        return note_again(c, p, (struct finding){ c->record, is_null, may_be_value, value, bytes, p });
+    keep_for_undo(c, p->fact);
+    if (known) {
+        is_null &= f->may_be_null;
+        may_be_value &= f->may_be_value;
     }
-    return note_again(c, p->fact, &(struct finding){ c->record, is_null, value.data != NULL, value, bytes, p })
-               ? MATCH_WHOLE
-               : refuse(c, MISFIT_DIFFERS, p, bytes);
+    *f = (struct finding){ c->record, is_null, may_be_value, value, bytes, p };
+    return is_null | may_be_value ? MATCH_WHOLE : refuse(c, MISFIT_DIFFERS, p, bytes);
 }
 
-static bool note_presence(struct cursor *c, unsigned fact, bool present)
+static inline bool note_presence(struct cursor *c, unsigned fact, bool present)
 {
-    return note_again(c, fact,
-                      &(struct finding){ .record = c->record, .may_be_null = !present, .may_be_value = present });
+    struct finding *f = &c->findings[fact];
+    keep_for_undo(c, fact);
+    if (f->record != c->record)
+        *f = (struct finding){ .record = c->record, .may_be_null = true, .may_be_value = true };
+    f->may_be_null &= !present;
+    f->may_be_value &= present;
+    return f->may_be_null | f->may_be_value;
 }
 
 /* A key is never NULL, and no key table gives out 0 or less. */
@@ -121,10 +128,10 @@ static enum match read_value(struct cursor *c, const struct probe *p, struct spa
     return match;
 }
 
-static enum match read_indicator(struct cursor *c, const struct probe *p, struct span bytes)
+static inline enum match read_indicator(struct cursor *c, const struct probe *p, struct span bytes)
 {
     bool present = span_equal(bytes, p->item->codec->present);
-    if (!present && !span_equal(bytes, p->item->codec->null))
+    if (!present & !span_equal(bytes, p->item->codec->null))
         return refuse(c, MISFIT_VALUE, p, bytes);
     return note_presence(c, p->fact, present) ? MATCH_WHOLE : refuse(c, MISFIT_DIFFERS, p, bytes);
 }
@@ -226,38 +233,54 @@ RARE static enum match read_hole(struct cursor *c, const struct line *line, cons
     return match;
 }
 
+static inline bool is_echo(const struct cursor *c, const struct probe *p, struct span rest, bool vector)
+{
+    const struct finding *f = &c->findings[p->fact];
+    return f->record == c->record && f->probe && f->probe->like == p->like && f->bytes.len <= rest.len &&
+           same_bytes(rest.data, f->bytes.data, f->bytes.len, vector);
+}
+
+/* Moves *at past the hole. The place is kept out of the cursor while it can be, so that it stays in a register. */
+static inline enum match pass_hole(struct cursor *c, const struct line *line, const struct probe *p, const char **at,
+                                   bool vector)
+{
+    struct span bytes = { *at, (size_t)(c->line_limit - *at) }, value = p->null_twin;
+    if (p->hole > HOLE_OTHER) {
+        enum quick quick = quick_read(p, bytes, &c->work, &bytes.len, &value, vector);
+        if (quick != QUICK_DOUBT) {
+            *at += bytes.len;
+            return note_field(c, p, bytes, quick == QUICK_NULL, value);
+        }
+    } else if (p->hole == HOLE_ECHO && is_echo(c, p, bytes, vector)) {
+        *at += c->findings[p->fact].bytes.len;
+        return MATCH_WHOLE;
+    } else if (p->hole == HOLE_FLAG && bytes.len) {
+        return read_indicator(c, p, (struct span){ (*at)++, 1 });
+    }
+    c->at = *at;
+    enum match match = read_hole(c, line, p);
+    *at = c->at;
+    return match;
+}
+
 static inline enum match read_line(struct cursor *c, const struct script_line *line, bool vector)
 {
-    const char *at = c->line_start = c->at, *limit = c->line_limit = c->end;
+    const char *at = c->line_start = c->at;
+    c->line_limit = c->end;
     c->framed = false;
     for (const struct probe *p = line->probes;; p++) {
-        if ((size_t)(limit - at) < p->before.len || !same_bytes(at, p->before.data, p->before.len, vector)) {
+        if ((size_t)(c->line_limit - at) < p->before.len || !same_bytes(at, p->before.data, p->before.len, vector)) {
             c->at = at;
             return miss_known(c, p);
         }
         at += p->before.len;
-        struct span rest = { at, (size_t)(limit - at) }, value = p->null_twin;
-        enum quick quick = QUICK_DOUBT;
-        if (p->hole == HOLE_ECHO) {
-            const struct finding *f = &c->findings[p->fact];
-            if (f->record == c->record && f->probe && f->probe->like == p->like && f->bytes.len <= rest.len &&
-                same_bytes(at, f->bytes.data, f->bytes.len, vector)) {
-                at += f->bytes.len;
-                continue;
-            }
-        } else if (p->hole == HOLE_NONE) {
+        if (p->hole == HOLE_NONE) {
             c->at = at;
-            return c->framed && at != limit ? refuse(c, MISFIT_LENGTH, p, rest) : MATCH_WHOLE;
-        } else if (p->hole != HOLE_OTHER) {
-            quick = quick_read(p, rest, &c->work, &rest.len, &value, vector);
+            return c->framed && at != c->line_limit ? refuse(c, MISFIT_LENGTH, p, rest_of(c)) : MATCH_WHOLE;
         }
-        c->at = at;
-        enum match match =
-            quick == QUICK_DOUBT ? read_hole(c, line->line, p) : note_field(c, p, rest, quick == QUICK_NULL, value);
+        enum match match = pass_hole(c, line->line, p, &at, vector);
         if (match != MATCH_WHOLE)
             return match;
-        at = quick == QUICK_DOUBT ? c->at : at + rest.len;
-        limit = c->line_limit;
     }
 }
 

@@ -21,12 +21,6 @@ static void make_generation(const char *settings)
     run_job("");
 }
 
-static void write_sums(struct manifest *m, struct span text)
-{
-    write_bytes(G1 "/" MANIFEST_FILE, text);
-    write_bytes(G1 "/" SUMS_FILE, manifest_sums(test_arena(), m, text));
-}
-
 /* Makes every digest and stored size match again, so that only reading the files can find the damage. */
 static void reseal(void)
 {
@@ -39,7 +33,9 @@ static void reseal(void)
         f->stored_bytes = bytes.len;
     }
     m->layout_sha256 = digest_of(test_arena(), read_bytes(G1 "/" LAYOUT_FILE));
-    write_sums(m, manifest_text(test_arena(), m));
+    struct span text = manifest_text(test_arena(), m);
+    write_bytes(G1 "/" MANIFEST_FILE, text);
+    write_bytes(G1 "/" SUMS_FILE, manifest_sums(test_arena(), m, text));
 }
 
 struct damage {
@@ -198,6 +194,57 @@ START_TEST(damage_to_lines_that_come_and_go_is_found)
 }
 END_TEST
 
+static void make_family(const char *settings, unsigned policies)
+{
+    write_text("own.yaml",
+               "record: [{separator: ',', fields: [{from: entity}, {from: operation}, {from: position}, {from: "
+               "parent_position},"
+               " {each: level, from: key}, {each: column, from: value}]}]\n"
+               "file_trailer: [{separator: ',', fields: [{text: END}, {from: records}, {from: key_sum}]}]\n");
+    write_text("job.yaml",
+               arena_printf(
+                   test_arena(),
+                   "%s\nentities:\n- {name: P, source: p.csv, key: p, columns: [p], nest: true}\n"
+                   "- {name: T, source: t.csv, parent: P, key: [p, t], total: t, columns: [{name: t, type: integer}]}\n"
+                   "- {name: E, source: t.csv, parent: T, key: [p, t, t], columns: [p]}\n",
+                   settings));
+    shell_expect(0, "(echo p; seq %u) > p.csv && (echo p,t; seq %u | sed 's/.*/&,1\\n&,2/') > t.csv && " RUN, policies,
+                 policies);
+}
+
+/* Each family takes five lines: P, T, E, T, E. */
+static const struct damage family_damage[] = {
+    { OWN_LAYOUT, "sed -i '7s/T,I,2,1,2/T,I,2,1,1/' P.001.txt", ":7: this T record does not follow its parent" },
+    { OWN_LAYOUT, "sed -i '5s/E,I,5,4,1,2/E,I,5,4,1,1/' P.001.txt", ":5: this E record does not follow its parent" },
+    { OWN_LAYOUT, "sed -i '7d; 8s/E,I,3,2/E,I,2,4/' P.001.txt", ":7: this E record does not follow its parent" },
+    { OWN_LAYOUT, "sed -i '4s/T,I,4/T,I,5/' P.001.txt", ":4: `position` is \"5\", but should be 4" },
+    { OWN_LAYOUT, "sed -i '5s/E,I,5,4/E,I,5,2/' P.001.txt", ":5: `parent_position` is \"2\", but should be 4" },
+    { OWN_LAYOUT, "sed -i '4s/2$/3/' P.001.txt", "T has the total 6, but its files add up to 7" },
+    { OWN_LAYOUT, EDIT_MANIFEST("s/\"nested_in\": \"P\"/\"nested_in\": \"E\"/"), "`nested_in` is impossible" },
+};
+
+START_TEST(damage_to_a_family_is_found)
+{
+    make_family(family_damage[_i].settings, 2);
+    shell_expect(0, VERIFY " && cd " G1 " && %s", family_damage[_i].command);
+    reseal();
+    assert_contains(shell_expect(1, VERIFY).err, family_damage[_i].complaint);
+}
+END_TEST
+
+START_TEST(a_large_family_reads_back_by_entity)
+{
+    make_family(_i ? "layout: own.yaml" : OWN_LAYOUT, 30000);
+    shell_expect(0, VERIFY " --threads 3 && loadsmith show " G1
+                           " --entity T > back.csv && loadsmith reconcile job.yaml --entity T back.csv");
+    ck_assert_str_eq(shell_expect(0, "loadsmith show " G1 " --entity E --limit 50001 | tail -n +50002").out,
+                     "25001,1,1,25001\n");
+    shell_expect(0, "sed -i /^7,2/d t.csv && " RUN " --incremental && loadsmith verify out/G000002");
+    ck_assert_str_eq(shell_expect(0, "loadsmith show out/G000002 --entity T").out,
+                     "operation,key1,key2,t\nU,7,1,1\nD,7,2,\n");
+}
+END_TEST
+
 START_TEST(every_frame_is_read_and_none_may_be_lost)
 {
     make_generation("layout: csv");
@@ -299,6 +346,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, damage_to_files_and_digests_is_found, 0, COUNT_OF(outer_damage));
     tcase_add_loop_test(tests, damage_behind_good_digests_is_found, 0, COUNT_OF(inner_damage));
     tcase_add_loop_test(tests, damage_to_lines_that_come_and_go_is_found, 0, COUNT_OF(line_damage));
+    tcase_add_loop_test(tests, damage_to_a_family_is_found, 0, COUNT_OF(family_damage));
+    tcase_add_loop_test(tests, a_large_family_reads_back_by_entity, 0, 2);
     tcase_add_test(tests, every_frame_is_read_and_none_may_be_lost);
     tcase_add_loop_test(tests, a_large_file_reads_alike_on_any_threads, 0, COUNT_OF(large_settings));
     tcase_add_test(tests, a_fault_deep_in_a_file_names_its_line);
