@@ -3,14 +3,14 @@
 #include "base/figures.h"
 #include "cli/terminal.h"
 
-enum { REASONS_SHOWN = 10 };
+enum { REASONS_SHOWN = 10, CODES_SHOWN = 20, GROUPS_SHOWN = 40 };
 
-struct tally {
+struct counts {
     struct manifest_entity rows;
     uint64_t files, lines, bytes, stored_bytes;
 };
 
-static void add_to_tally(struct tally *t, const struct manifest_entity *e)
+static void add_to_counts(struct counts *t, const struct manifest_entity *e)
 {
     t->rows.read += e->read;
     t->rows.inserted += e->inserted;
@@ -37,7 +37,7 @@ static void add_count(struct table *table, const char *name, const char *heading
     table_add(table, "%s", name ? figure_count(count).text : heading);
 }
 
-static void add_rows(struct table *table, const char *name, const struct tally *t, const struct tally *all,
+static void add_rows(struct table *table, const char *name, const struct counts *t, const struct counts *all,
                      bool incremental)
 {
     table_add(table, "%s", name ? name : "entity");
@@ -60,7 +60,7 @@ static void add_rows(struct table *table, const char *name, const struct tally *
     table_end_row(table);
 }
 
-static void add_times(struct table *table, const char *name, const struct tally *t)
+static void add_times(struct table *table, const char *name, const struct counts *t)
 {
     table_add(table, "%s", name ? name : "seconds");
     for (size_t stage = 0; stage <= STAGE_COUNT; stage++) {
@@ -71,6 +71,55 @@ static void add_times(struct table *table, const char *name, const struct tally 
     }
     add_count(table, name, "rows/s", t->rows.seconds > 0 ? (uint64_t)((double)t->rows.read / t->rows.seconds) : 0);
     table_end_row(table);
+}
+
+static void print_rule_counts(struct arena *mem, const struct manifest *m)
+{
+    struct table table = { .mem = mem };
+    for (const struct manifest_entity *e = m->entities; e < m->entities + m->entity_count; e++) {
+        for (size_t i = 0; i < e->tally.rule_count; i++) {
+            const struct rule_count *rule = &e->tally.rules[i];
+            if (!table.columns)
+                table_add_headings(&table, NAMES("column", "rule", "changed"));
+            table_add(&table, "%s.%s", e->name, rule->column);
+            table_add(&table, "%s", rule->rule);
+            table_add_count(&table, rule->changed);
+            table_end_row(&table);
+        }
+    }
+    if (table.columns) {
+        table_print(&table, stdout);
+        putchar('\n');
+    }
+}
+
+/* A NULL `group` gives the headings. `label` stands in the first column. */
+static void add_group(struct table *table, const char *label, const struct business_total *total,
+                      const struct group_total *group)
+{
+    table_add(table, "%s", label);
+    for (size_t i = 0; i < total->by_count; i++) {
+        const char *value = group && i < group->value_count ? group->values[i] : "";
+        table_add(table, "%s", group ? (value ? value : "(null)") : total->by[i]);
+    }
+    table_add(table, "%s", group ? figure_count(group->rows).text : "rows");
+    for (size_t i = 0; i < total->sum_count; i++)
+        table_add(table, "%s", group ? group->sums[i] : total->sum[i]);
+    table_end_row(table);
+}
+
+static void print_business_total(struct arena *mem, const char *entity, const struct business_total *total)
+{
+    struct table table = { .mem = mem };
+    add_group(&table, entity, total, NULL);
+    for (size_t i = 0; i < MIN(total->group_count, GROUPS_SHOWN); i++)
+        add_group(&table, "", total, &total->groups[i]);
+    add_group(&table, "all", total, &total->all);
+    table_print(&table, stdout);
+    if (total->group_count > GROUPS_SHOWN)
+        print_line(stdout, "These are %d of %s groups. " MANIFEST_FILE " and " REPORT_FILE " have them all.",
+                   GROUPS_SHOWN, figure_count(total->group_count).text);
+    putchar('\n');
 }
 
 static void print_outcome(const struct manifest *m, const char *folder)
@@ -89,14 +138,14 @@ static void print_outcome(const struct manifest *m, const char *folder)
 void print_run_summary(struct arena *mem, const struct manifest *m, const char *folder)
 {
     struct table rows = { .mem = mem }, times = { .mem = mem };
-    struct tally all = { 0 };
+    struct counts all = { 0 };
     for (size_t i = 0; i < m->entity_count; i++)
-        add_to_tally(&all, &m->entities[i]);
+        add_to_counts(&all, &m->entities[i]);
     add_rows(&rows, NULL, &all, &all, m->incremental);
     add_times(&times, NULL, &all);
     for (size_t i = 0; i < m->entity_count; i++) {
-        struct tally one = { 0 };
-        add_to_tally(&one, &m->entities[i]);
+        struct counts one = { 0 };
+        add_to_counts(&one, &m->entities[i]);
         add_rows(&rows, m->entities[i].name, &one, &all, m->incremental);
         add_times(&times, m->entities[i].name, &one);
     }
@@ -106,6 +155,10 @@ void print_run_summary(struct arena *mem, const struct manifest *m, const char *
     }
     table_print(&rows, stdout);
     putchar('\n');
+    print_rule_counts(mem, m);
+    for (const struct manifest_entity *e = m->entities; e < m->entities + m->entity_count; e++)
+        for (size_t i = 0; i < e->tally.total_count; i++)
+            print_business_total(mem, e->name, &e->tally.totals[i]);
     table_print(&times, stdout);
     putchar('\n');
     print_outcome(m, folder);
@@ -124,11 +177,25 @@ static void print_reasons(const struct manifest_entity *e, const char *folder)
         print_line(stderr, "%11s  and %zu more reasons", "", e->reason_count - REASONS_SHOWN);
 }
 
+static void print_unknown_codes(const char *entity, const struct rule_count *rule, const char *folder)
+{
+    print_line(stderr, "%s.%s, %s: %s unknown %s, listed in %s/" REJECTS_FOLDER "/" UNKNOWN_CODES_FOLDER "/%s.csv",
+               entity, rule->column, rule->rule, figure_count(rule->unknown_codes).text,
+               rule->unknown_codes == 1 ? "code" : "codes", folder, entity);
+    for (size_t i = 0; rule->codes && i < MIN(rule->unknown_codes, CODES_SHOWN); i++)
+        print_line(stderr, "%11s  %.200s", figure_count(rule->codes[i].rows).text, rule->codes[i].code);
+    if (rule->unknown_codes > CODES_SHOWN)
+        print_line(stderr, "%11s  and %s more", "", figure_count(rule->unknown_codes - CODES_SHOWN).text);
+}
+
 void print_run_warnings(const struct manifest *m, const char *folder)
 {
     for (const struct manifest_entity *e = m->entities; e < m->entities + m->entity_count; e++) {
         if (e->rejected)
             print_reasons(e, folder);
+        for (size_t i = 0; i < e->tally.rule_count; i++)
+            if (e->tally.rules[i].unknown_codes)
+                print_unknown_codes(e->name, &e->tally.rules[i], folder);
         if (e->deletes_held)
             print_line(stderr,
                        "%s: %s held back from deletion, while a rejected row's key cannot be read or another "

@@ -36,14 +36,16 @@ static void find_short_words(struct value_set *set)
         set->words[count] = set->words[0];
 }
 
-bool value_set_compile(struct arena *mem, const struct node *values, const struct column *column, struct value_set *set,
-                       struct error *err)
+bool value_set_compile(struct arena *mem, const struct node *values, const struct column *column, bool as_typed,
+                       struct value_set *set, struct error *err)
 {
     *set = (struct value_set){ .ascii = true };
     bool ok = node_count(values) || error_usage(err, values->at, "list at least one value", "the list is empty");
     for (size_t i = 0; ok && i < node_count(values); i++) {
         struct span value;
-        ok = literal_read(mem, node_item(values, i), column, &value, err);
+        struct node item = *node_item(values, i);
+        item.quoted |= as_typed;
+        ok = literal_read(mem, &item, column, &value, err);
         value = span_trim(value);
         set->has_null |= !value.len;
         set->ascii &= text_length(value) == value.len;
@@ -113,7 +115,7 @@ static bool compile_condition(struct arena *mem, struct pattern **patterns, stru
         return true;
     case IS_ONE_OF:
     case IS_NOT:
-        return value_set_compile(mem, c->node, column, &c->set, err);
+        return value_set_compile(mem, c->node, column, false, &c->set, err);
     case IS_MATCH:
         c->pattern = pattern_compile(patterns, c->node, true, err);
         return c->pattern != NULL;

@@ -47,9 +47,9 @@ struct conditions {
 
 struct column;
 
-/* `values` is one value or a list. The set lives in `mem`. */
-bool value_set_compile(struct arena *mem, const struct node *values, const struct column *column, struct value_set *set,
-                       struct error *err);
+/* `values` is one value or a list. With `as_typed`, null is a word like any other. The set lives in `mem`. */
+bool value_set_compile(struct arena *mem, const struct node *values, const struct column *column, bool as_typed,
+                       struct value_set *set, struct error *err);
 /* Sets each row's byte to 1 if its value is in the set, and to 0 if not. */
 void value_set_search(const struct value_set *set, const struct batch *b, const struct cell *cells, uint8_t *found);
 

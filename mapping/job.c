@@ -98,11 +98,14 @@ static bool check_where(const struct node *where, struct error *err)
 
 static bool parse_entity(struct job_parser *p, const struct node *n, struct entity_spec *e)
 {
-    if (!node_check_keys(n, NAMES("name", "source", "key", "parent", "columns", "total", "where", "nest", SETTING_KEYS),
+    if (!node_check_keys(n,
+                         NAMES("name", "source", "key", "parent", "columns", "total", "where", "business_totals",
+                               "nest", SETTING_KEYS),
                          "an entity", p->err))
         return false;
     e->node = n;
     e->total = node_get(n, "total");
+    e->business_totals = node_get(n, "business_totals");
     e->where = node_get(n, "where");
     e->constants = node_get(n, "constants");
     const struct node *name = node_need(n, "name", "an entity", p->err);
@@ -179,12 +182,12 @@ static bool parse_layout(struct job_parser *p)
 static bool parse_job(struct job_parser *p, const struct job_overrides *overrides)
 {
     const char *const *keys = NAMES("layout", "output", "state", "compression", "encoding", "newline", "entities",
-                                    "keep", "expect", SETTING_KEYS);
+                                    "lookups", "keep", "expect", SETTING_KEYS);
     return node_check_keys(p->job->root, keys, "a job", p->err) &&
            parse_folder(p, "output", overrides->output, &p->job->output) &&
            parse_folder(p, "state", overrides->state, &p->job->state) && parse_layout(p) &&
-           node_number(node_get(p->job->root, "keep"), 1, INT32_MAX, &p->job->keep, p->err) && parse_entities(p) &&
-           order_entities(p) && resolve_keys(p);
+           node_number(node_get(p->job->root, "keep"), 1, INT32_MAX, &p->job->keep, p->err) && parse_lookups(p) &&
+           parse_entities(p) && order_entities(p) && resolve_keys(p);
 }
 
 const struct job *job_load(struct arena *mem, const char *path, const struct job_overrides *overrides,

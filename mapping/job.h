@@ -11,6 +11,7 @@ enum {
     MOST_PARTITIONS = 9999,
     MOST_KEY_PARTS = 16,
     LONGEST_NAME = 128,
+    LAST_PIVOT = 9900,
     LONGEST_LEGACY_KEY = 4096
 };
 #define HIGHEST_KEY UINT64_C(999999999999999999)
@@ -34,7 +35,8 @@ struct key_path {
         const char *const *from; /* `table->parts` source columns */
         bool integer;
         struct place at;
-        const char *rules; /* its `clean` in one spelling, to tell whether that has changed; NULL if it has none */
+        const struct node *node;
+        const char *rules; /* a key level's `clean` in one spelling, to tell whether that has changed; or NULL */
     } steps[MOST_KEY_LEVELS];
 };
 
@@ -43,16 +45,33 @@ struct entity_spec;
 struct column_spec {
     const struct node *node;
     const char *name;
-    const char **from; /* source columns, ending in NULL; none for a key_level column */
+    const char **from; /* source columns, ending in NULL; none for a key_level column or a constant */
     unsigned from_count;
     bool typed, scaled; /* otherwise the source's type and scale hold */
     enum type type;
     unsigned scale, size, pivot;
     const char *format;
+    const struct node *value, *clean, *check; /* each may be NULL; compiled with the mapping */
 
     unsigned key_level;
     struct key_path path;             /* of a key_table or refers column; otherwise it has no levels */
     const struct entity_spec *refers; /* or NULL */
+};
+
+static inline bool column_is_keyed(const struct column_spec *c)
+{
+    return c->key_level || c->path.levels;
+}
+
+/* A code table or a reference source, named under `lookups`. */
+struct lookup_spec {
+    const struct node *node, *codes, *source; /* one of the last two is NULL */
+    const char *name;
+    struct key_step key;                     /* of its table, only `parts` is set */
+    const struct node *first_day, *last_day; /* name the columns of each row's period; either may be NULL */
+    bool last_is_valid;
+    const char *format;
+    unsigned pivot;
 };
 
 /* What the job sets for all entities and each may set for itself. */
@@ -71,7 +90,7 @@ struct change_feed {
 };
 
 struct entity_spec {
-    const struct node *node, *source, *constants, *total, *where;
+    const struct node *node, *source, *constants, *total, *where, *business_totals;
     const char *name;
     struct entity_settings settings;
     struct change_feed changes;
@@ -81,6 +100,9 @@ struct entity_spec {
     const struct entity_spec *parent; /* or NULL */
     struct column_spec *columns;
     size_t column_count; /* 0 for every source column */
+    /* Those with `write: false` follow them in `columns`. Only mapping/ sees them. */
+    size_t unwritten_count;
+    const size_t *listed; /* the indices of both kinds in the job's order, or NULL if that is theirs */
     /* The entities that it depends on directly: its parent, and those that it refers to. */
     const struct entity_spec **after;
     size_t after_count;
@@ -98,6 +120,8 @@ struct job {
     size_t entity_count;
     const struct table_spec **tables; /* each after the one above it */
     size_t table_count;
+    const struct lookup_spec *lookups;
+    size_t lookup_count;
 };
 
 /* From the command line; each may be NULL. */
@@ -113,6 +137,7 @@ const struct job *job_load(struct arena *mem, const char *path, const struct job
 /* These match in any letter case, and suggest the nearest name on failure. `at` is where the name was typed. */
 const struct entity_spec *job_entity(const struct job *job, const char *name, struct place at, struct error *err);
 const struct table_spec *job_table(const struct job *job, const char *name, struct place at, struct error *err);
+const struct lookup_spec *job_lookup(const struct job *job, const char *name, struct place at, struct error *err);
 
 /* How many legacy columns it takes to name a key of the table, from level 1 down; 0 for NULL. */
 unsigned table_parts(const struct table_spec *table);

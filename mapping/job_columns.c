@@ -21,8 +21,8 @@ static bool refuse_beside(const struct node *column, const struct node *owner, c
 static bool check_keyed(const struct column_spec *c, const struct node *owner, struct error *err)
 {
     if (!refuse_beside(c->node, owner, key_sources, err) ||
-        !refuse_beside(c->node, owner, NAMES("scale", "format", "pivot"), err) ||
-        (c->key_level && !refuse_beside(c->node, owner, NAMES("from"), err)))
+        !refuse_beside(c->node, owner, NAMES("scale", "format", "pivot", "value", "write"), err) ||
+        (c->key_level && !refuse_beside(c->node, owner, NAMES("from", "clean", "check"), err)))
         return false;
     if (c->type != TYPE_TEXT && c->type != TYPE_INTEGER)
         return error_usage(err, node_get(c->node, "type")->at, "use `text`, or `integer` to ignore leading zeros",
@@ -36,7 +36,7 @@ bool parse_type(const struct node *n, struct column_spec *c, struct error *err)
     bool ok = node_choice(node_get(n, "type"), type_names, &type, err) &&
               node_unsigned(node_get(n, "scale"), 0, MOST_DIGITS, &c->scale, err) &&
               node_unsigned(node_get(n, "size"), 1, type == TYPE_TEXT ? LONGEST_TEXT : MOST_DIGITS, &c->size, err) &&
-              node_unsigned(node_get(n, "pivot"), 1, 9900, &c->pivot, err) &&
+              node_unsigned(node_get(n, "pivot"), 1, LAST_PIVOT, &c->pivot, err) &&
               node_text(node_get(n, "format"), &c->format, err);
     c->type = type;
     c->typed = node_get(n, "type") != NULL;
@@ -58,21 +58,23 @@ bool check_type(const struct column_spec *c, struct error *err)
 static bool parse_options(struct job_parser *p, const struct node *n, struct column_spec *c)
 {
     struct error *err = p->err;
-    const char *const *keys =
-        NAMES("name", "from", "type", "scale", "size", "format", "pivot", "key_level", "key_table", "refers");
+    const char *const *keys = NAMES("name", "from", "type", "scale", "size", "format", "pivot", "key_level",
+                                    "key_table", "refers", "value", "clean", "check", "write");
     if (!node_check_keys(n, keys, "a column", err))
         return false;
     const struct node *name = node_need(n, "name", "a column", err), *from = node_get(n, "from");
+    c->value = node_get(n, "value");
+    c->clean = node_get(n, "clean");
+    c->check = node_get(n, "check");
     if (!name || !node_text(name, &c->name, err) || !parse_type(n, c, err) ||
         !node_unsigned(node_get(n, "key_level"), 1, MOST_KEY_LEVELS, &c->key_level, err) ||
-        (!c->key_level && !parse_names(p, from ? from : name, &c->from, &c->from_count)))
+        (!c->key_level && !c->value && !parse_names(p, from ? from : name, &c->from, &c->from_count)))
         return false;
     for (const char *const *key = key_sources; *key; key++)
         if (node_get(n, *key))
             return check_keyed(c, node_get(n, *key), err);
-    if (c->from_count > 1)
-        return error_usage(err, node_get(c->node, "from")->at, "name one source column",
-                           "only a `key_table` or `refers` column can list several in `from`");
+    if (c->value && !refuse_beside(n, c->value, NAMES("from", "clean", "format", "pivot"), err))
+        return false;
     return check_type(c, err);
 }
 
@@ -82,6 +84,21 @@ static bool parse_column(struct job_parser *p, const struct node *n, struct colu
     bool ok = n->kind == NODE_MAP ? parse_options(p, n, c)
                                   : node_text(n, &c->name, p->err) && parse_names(p, n, &c->from, &c->from_count);
     return ok && (span_trim(span_of(c->name)).len || error_usage(p->err, n->at, "give it one", "a column has no name"));
+}
+
+/* The written ones fill `columns` from its start, and the others from its end. */
+static bool place_columns(struct job_parser *p, const struct node *list, struct entity_spec *entity)
+{
+    size_t *listed = ARENA_NEW(p->mem, size_t, list->count);
+    entity->listed = listed;
+    for (size_t i = 0; i < list->count; i++) {
+        bool written = true;
+        if (!node_flag(node_get(&list->items[i], "write"), &written, p->err))
+            return false;
+        listed[i] = written ? entity->column_count++ : list->count - ++entity->unwritten_count;
+    }
+    return entity->column_count ||
+           error_usage(p->err, list->at, "list at least one without `write: false`", "no column is written");
 }
 
 bool parse_columns(struct job_parser *p, struct entity_spec *entity)
@@ -94,17 +111,20 @@ bool parse_columns(struct job_parser *p, struct entity_spec *entity)
                            "`columns` must list at least one");
     if (list->count > MOST_COLUMNS)
         return error_usage(p->err, list->at, "split the entity", "an entity has at most %d columns", MOST_COLUMNS);
-    entity->column_count = list->count;
     entity->columns = ARENA_NEW(p->mem, struct column_spec, list->count);
+    if (!place_columns(p, list, entity))
+        return false;
     for (size_t i = 0; i < list->count; i++) {
-        struct column_spec *c = &entity->columns[i];
+        struct column_spec *c = &entity->columns[entity->listed[i]];
         if (!parse_column(p, &list->items[i], c))
             return false;
-        for (const struct column_spec *other = entity->columns; other < c; other++)
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            const struct column_spec *other = &entity->columns[entity->listed[earlier]];
             if (names_match(span_of(other->name), span_of(c->name)))
                 return error_usage(p->err, c->node->at, "rename one, and name its source column with `from`",
                                    "%s already has a column %s, on line %" PRIu64, entity->name, other->name,
                                    other->node->at.line);
+        }
     }
     return true;
 }

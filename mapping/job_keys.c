@@ -1,6 +1,59 @@
+#include "base/buffer.h"
 #include "mapping/job_parse.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <strings.h>
+
+static void spell_name(struct buffer *out, const char *name)
+{
+    for (; *name; name++)
+        buffer_add_byte(out, (char)tolower((unsigned char)*name));
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcasecmp(((const struct node *)a)->key, ((const struct node *)b)->key);
+}
+
+/* As YAML, whatever the quoting, the order of a map and the letter case of its keys. */
+static void spell_node(struct arena *mem, struct buffer *out, const struct node *n)
+{
+    static const char brackets[][3] = { [NODE_TEXT] = "''", [NODE_LIST] = "[]", [NODE_MAP] = "{}" };
+    struct node *items = arena_take(mem, n->count, sizeof *items);
+    for (size_t i = 0; i < n->count; i++)
+        items[i] = n->items[i];
+    if (n->kind == NODE_MAP)
+        qsort(items, n->count, sizeof *items, compare_keys);
+    buffer_add_byte(out, brackets[n->kind][0]);
+    for (const char *c = n->text; *c; c++)
+        buffer_add(out, *c == '\'' ? span_of("''") : (struct span){ c, 1 });
+    for (size_t i = 0; i < n->count; i++) {
+        buffer_add_text(out, i ? ", " : "");
+        if (n->kind == NODE_MAP) {
+            spell_name(out, items[i].key);
+            buffer_add_text(out, ": ");
+        }
+        spell_node(mem, out, &items[i]);
+    }
+    buffer_add_byte(out, brackets[n->kind][1]);
+}
+
+static const char *spell_rules(struct arena *mem, const struct node *clean)
+{
+    struct buffer out = { 0 };
+    for (size_t i = 0; i < node_count(clean); i++) {
+        const struct node *rule = node_item(clean, i);
+        buffer_add_text(&out, i ? ", " : "");
+        if (rule->kind == NODE_TEXT)
+            spell_name(&out, rule->text);
+        else
+            spell_node(mem, &out, rule);
+    }
+    const char *text = out.len ? arena_text(mem, buffer_span(&out)) : NULL;
+    buffer_free(&out);
+    return text;
+}
 
 static struct table_spec *find_table(const struct job_parser *p, const char *name)
 {
@@ -61,7 +114,7 @@ static bool parse_level(struct job_parser *p, struct entity_spec *e, const struc
     };
     const struct node *from = n;
     if (n->kind == NODE_MAP) {
-        if (!node_check_keys(n, NAMES("from", "key_table", "type", "start"), "a key level", p->err))
+        if (!node_check_keys(n, NAMES("from", "key_table", "type", "start", "clean", "check"), "a key level", p->err))
             return false;
         from = node_need(n, "from", "a key level", p->err);
     }
@@ -75,7 +128,8 @@ static bool parse_level(struct job_parser *p, struct entity_spec *e, const struc
         return error_usage(p->err, n->at, "leave `key_table` out, since a child's leading levels are its parent's key",
                            "level %u of %s uses key table `%s`, but its parent %s uses `%s`", level + 1, e->name,
                            use.name, e->parent->name, inherited->name);
-    e->key.steps[level] = (struct key_step){ use_table(p, use), names, type == 1, n->at, NULL };
+    e->key.steps[level] =
+        (struct key_step){ use_table(p, use), names, type == 1, n->at, n, spell_rules(p->mem, node_get(n, "clean")) };
     return e->key.steps[level].table != NULL;
 }
 
@@ -109,8 +163,9 @@ static bool lay_path(struct job_parser *p, struct column_spec *c, const struct t
                            last->name, table_parts(last));
     c->path.levels = last->level;
     for (const struct table_spec *t = last; t; t = t->above)
-        c->path.steps[t->level - 1] =
-            (struct key_step){ t, c->from + table_parts(t->above), c->type == TYPE_INTEGER, c->node->at, NULL };
+        c->path.steps[t->level - 1] = (struct key_step){
+            t, c->from + table_parts(t->above), c->type == TYPE_INTEGER, c->node->at, c->node, NULL
+        };
     return true;
 }
 
@@ -177,7 +232,8 @@ struct key_path job_table_path(const struct job *job, const struct table_spec *t
     for (; table; table = table->above) {
         const struct key_path *use = first_use(job, table);
         path.steps[table->level - 1] =
-            (struct key_step){ table, table->part_names, use && use->steps[table->level - 1].integer, NOWHERE, NULL };
+            (struct key_step){ table, table->part_names, use && use->steps[table->level - 1].integer, NOWHERE, NULL,
+                               NULL };
     }
     return path;
 }

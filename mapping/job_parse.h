@@ -19,8 +19,26 @@ bool parse_names(struct job_parser *p, const struct node *n, const char ***names
 bool parse_type(const struct node *n, struct column_spec *c, struct error *err);
 bool check_type(const struct column_spec *c, struct error *err);
 bool parse_source(struct job_parser *p, struct entity_spec *entity);
+bool is_standard_input(const struct node *source);
+bool parse_lookups(struct job_parser *p);
 bool parse_columns(struct job_parser *p, struct entity_spec *entity);
 /* Resolves `parent` and `refers`, and puts job->entities in order. */
 bool order_entities(struct job_parser *p);
 /* Once they are in order: reads the key levels, and finds the path of each keyed column. */
 bool resolve_keys(struct job_parser *p);
+
+static inline size_t all_columns(const struct entity_spec *e)
+{
+    return e->column_count + e->unwritten_count;
+}
+
+/* The index in `columns` of the one that the job lists i-th. */
+static inline size_t listed_column(const struct entity_spec *e, size_t i)
+{
+    return e->listed ? e->listed[i] : i;
+}
+
+/* What follows "OWNER." in a name, or NULL. */
+const char *name_within(const char *dotted, const char *owner);
+/* The same for the nearest ancestor of `e` that the name starts with, which is put in *owner. */
+const char *ancestor_column(const struct entity_spec *e, const char *dotted, const struct entity_spec **owner);

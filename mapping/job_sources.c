@@ -52,7 +52,7 @@ static bool same_nodes(const struct node *a, const struct node *b)
     return true;
 }
 
-static bool is_standard_input(const struct node *source)
+bool is_standard_input(const struct node *source)
 {
     const struct node *path = source->kind == NODE_MAP ? node_get(source, "path") : source;
     for (size_t i = 0; i < node_count(path); i++)

@@ -17,30 +17,40 @@ int source_column(const struct source_facts *facts, const char *name, struct pla
     return found;
 }
 
-bool legacy_compile(struct arena *mem, const struct key_path *path, const char *column,
-                    const struct source_facts *facts, struct legacy_plan *plan, struct error *err)
+struct legacy_plan legacy_plan_of(struct arena *mem, const struct key_path *path, const char *column)
 {
     size_t count = 0;
     for (unsigned level = 0; level < path->levels; level++)
         count += path->steps[level].table->parts;
-    *plan = (struct legacy_plan){ column, path->levels, 0, ARENA_NEW(mem, struct legacy_part, count) };
+    struct legacy_plan plan = { column, path->levels, 0, ARENA_NEW(mem, struct legacy_part, count) };
     for (unsigned level = 0; level < path->levels; level++) {
         const struct key_step *step = &path->steps[level];
-        for (unsigned i = 0; i < step->table->parts; i++) {
-            int source = source_column(facts, step->from[i], step->at, err);
-            if (source < 0)
+        for (unsigned i = 0; i < step->table->parts; i++)
+            plan.parts[plan.part_count++] =
+                (struct legacy_part){ column ? column : step->from[i], -1, level, step->integer };
+    }
+    return plan;
+}
+
+bool legacy_compile(struct arena *mem, const struct key_path *path, const char *column,
+                    const struct source_facts *facts, struct legacy_plan *plan, struct error *err)
+{
+    *plan = legacy_plan_of(mem, path, column);
+    struct legacy_part *part = plan->parts;
+    for (const struct key_step *step = path->steps; step < path->steps + path->levels; step++) {
+        for (unsigned i = 0; i < step->table->parts; i++, part++) {
+            part->source = source_column(facts, step->from[i], step->at, err);
+            if (part->source < 0)
                 return false;
-            plan->parts[plan->part_count++] =
-                (struct legacy_part){ column ? column : step->from[i], source, level, step->integer };
         }
     }
     return true;
 }
 
 /* Trimmed, and NULL where blank or rejected. */
-static struct cell *read_part(const struct legacy_part *part, struct batch *b)
+static struct cell *read_part(const struct legacy_part *part, struct batch *b, struct cell *in)
 {
-    struct cell *in = b->columns[part->source], *out = batch_cells(b, b->rows);
+    struct cell *out = batch_cells(b, b->rows);
     if (part->integer) {
         number_read_column(b, in, out, &(struct column){ .name = part->name, .type = TYPE_INTEGER }, PLAIN_NOTATION);
         return out;
@@ -51,23 +61,45 @@ static struct cell *read_part(const struct legacy_part *part, struct batch *b)
     return out;
 }
 
-static struct cell join(struct batch *b, struct cell first, struct cell second)
+struct cell legacy_joined(struct batch *b, const struct cell *parts, unsigned count)
 {
-    if (cell_is_null(first) || cell_is_null(second))
-        return NULL_CELL;
-    char *out = buffer_room(&b->text, (size_t)first.len + 1 + second.len);
-    memcpy(out, b->text.data + first.at, first.len);
-    out[first.len] = KEY_PART_SEPARATOR;
-    memcpy(out + first.len + 1, b->text.data + second.at, second.len);
-    return batch_commit(b, (size_t)first.len + 1 + second.len);
+    if (count == 1)
+        return parts[0];
+    size_t len = count - 1;
+    for (unsigned i = 0; i < count; i++)
+        len += parts[i].len;
+    char *out = buffer_room(&b->text, len + 1);
+    for (unsigned i = 0; i < count; i++) {
+        out = mempcpy(out, b->text.data + parts[i].at, parts[i].len);
+        *out++ = KEY_PART_SEPARATOR;
+    }
+    return batch_commit(b, len);
 }
 
-static void reject_blanks(const struct legacy_plan *plan, struct batch *b, uint32_t row)
+static struct cell join(struct batch *b, struct cell first, struct cell second)
+{
+    return cell_is_null(first) || cell_is_null(second) ? NULL_CELL
+                                                       : legacy_joined(b, (struct cell[]){ first, second }, 2);
+}
+
+struct cell *legacy_whole(struct batch *b, struct cell *const *levels, unsigned count)
+{
+    struct cell *whole = count > 1 ? batch_cells(b, b->rows) : levels[0];
+    for (uint32_t row = 0; count > 1 && row < b->rows; row++) {
+        struct cell parts[MOST_KEY_LEVELS];
+        for (unsigned level = 0; level < count; level++)
+            parts[level] = levels[level][row];
+        whole[row] = cell_is_null(parts[0]) ? NULL_CELL : legacy_joined(b, parts, count);
+    }
+    return whole;
+}
+
+static void reject_blanks(const struct legacy_plan *plan, struct batch *b, struct cell *const *parts, uint32_t row)
 {
     const struct legacy_part *blank = NULL;
     unsigned blanks = 0;
     for (unsigned i = plan->part_count; i-- > 0;) {
-        if (!span_trim(batch_span(b, b->columns[plan->parts[i].source][row])).len) {
+        if (!span_trim(batch_span(b, parts[i][row])).len) {
             blank = &plan->parts[i];
             blanks++;
         }
@@ -78,11 +110,12 @@ static void reject_blanks(const struct legacy_plan *plan, struct batch *b, uint3
         batch_reject(b, row, blank->name, (struct span){ 0 }, &partial_reference, NULL);
 }
 
-static void drop_key(const struct legacy_plan *plan, struct batch *b, struct cell **levels, uint32_t row)
+static void drop_key(const struct legacy_plan *plan, struct batch *b, struct cell *const *parts, struct cell **levels,
+                     uint32_t row)
 {
     bool silent = b->flags[row] & (ROW_FILTERED | ROW_KEYLESS);
     if (!silent)
-        reject_blanks(plan, b, row);
+        reject_blanks(plan, b, parts, row);
     for (unsigned i = 0; i < plan->part_count; i++) {
         struct cell *key = &levels[plan->parts[i].level][row];
         if (!silent && key->len > LONGEST_LEGACY_KEY)
@@ -94,10 +127,11 @@ static void drop_key(const struct legacy_plan *plan, struct batch *b, struct cel
         b->flags[row] |= ROW_KEYLESS;
 }
 
-void legacy_read(const struct legacy_plan *plan, struct batch *b, struct cell *levels[MOST_KEY_LEVELS])
+void legacy_read_parts(const struct legacy_plan *plan, struct batch *b, struct cell *const *parts,
+                       struct cell *levels[MOST_KEY_LEVELS])
 {
     for (unsigned i = 0; i < plan->part_count; i++) {
-        struct cell *part = read_part(&plan->parts[i], b), **key = &levels[plan->parts[i].level];
+        struct cell *part = read_part(&plan->parts[i], b, parts[i]), **key = &levels[plan->parts[i].level];
         if (i && plan->parts[i - 1].level == plan->parts[i].level)
             for (uint32_t row = 0; row < b->rows; row++)
                 part[row] = join(b, (*key)[row], part[row]);
@@ -108,8 +142,16 @@ void legacy_read(const struct legacy_plan *plan, struct batch *b, struct cell *l
         for (unsigned level = 0; level < plan->levels; level++)
             usable &= levels[level][row].len - 1 < LONGEST_LEGACY_KEY;
         if (!usable)
-            drop_key(plan, b, levels, row);
+            drop_key(plan, b, parts, levels, row);
     }
+}
+
+void legacy_read(const struct legacy_plan *plan, struct batch *b, struct cell *levels[MOST_KEY_LEVELS])
+{
+    struct cell **parts = ARENA_NEW(&b->mem, struct cell *, plan->part_count);
+    for (unsigned i = 0; i < plan->part_count; i++)
+        parts[i] = b->columns[plan->parts[i].source];
+    legacy_read_parts(plan, b, parts, levels);
 }
 
 const char *legacy_shown(struct arena *mem, struct span legacy)

@@ -2,19 +2,40 @@
  * arena. */
 #pragma once
 
+#include "base/bits.h"
 #include "formats/batch.h"
+#include "mapping/dictionary.h"
 #include "mapping/pattern.h"
+
+/* By row, since a trial counts only the first rows of its last batch. */
+struct rule_note {
+    struct bits changed;
+    struct dictionary unknown;
+    uint32_t *unknown_ids; /* NO_ENTRY for a known code; NULL if all are known */
+};
+
+/* Where the batch's rows are in the table of one of their ancestors. */
+struct kinship {
+    struct kinship *next;
+    const struct lookup_table *table;
+    uint32_t *rows; /* NO_ENTRY where there is none to use */
+};
 
 struct pass {
     struct batch *batch;
+    uint32_t rows;
+    uint8_t *idle;              /* 1 for a row that is filtered out, or that the source could not split */
+    struct cell *const *legacy; /* the rows' own keys, by level */
+    struct cell **values;       /* of the columns mapped so far */
+    struct kinship *kinships;
+
+    struct rule_note *notes; /* by rule */
+    struct total_part *totals;
     const struct pattern *runaway; /* the first that hit its limits, which fails the run */
     uint32_t runaway_row;
 };
 
-static inline void pass_note_runaway(struct pass *pass, const struct pattern *pattern, uint32_t row)
-{
-    if (!pass->runaway) {
-        pass->runaway = pattern;
-        pass->runaway_row = row;
-    }
-}
+struct pass *pass_new(struct batch *b, size_t rules);
+void pass_note_runaway(struct pass *pass, const struct pattern *pattern, uint32_t row);
+/* False if a pattern ran away. */
+bool pass_ok(const struct pass *pass, struct error *err);

@@ -10,7 +10,7 @@ bool reading_compile(struct arena *mem, const struct column_spec *spec, const st
     const struct column *source = &input->column;
     struct column *column = &r->column;
     *r = (struct reading){ .column = { .name = spec->name, .type = spec->typed ? spec->type : source->type },
-                           .notation = source->type == TYPE_TEXT ? input->notation : PLAIN_NOTATION };
+                           .notation = content_notation(input) };
     if (column->type == TYPE_DECIMAL && !spec->scaled && !type_is_number(source->type))
         return error_usage(err, spec->node->at, "add the number of digits after the point, such as `scale: 2`",
                            "the decimal column %s needs a `scale`", spec->name);

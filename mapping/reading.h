@@ -28,9 +28,10 @@ static inline bool type_is_moment(enum type type)
     return type == TYPE_DATE || type == TYPE_TIMESTAMP;
 }
 
-static inline struct content plain_content(struct column column)
+/* A canonical number's point never groups thousands, not even in 1.000. */
+static inline struct notation content_notation(const struct content *c)
 {
-    return (struct content){ column, PLAIN_NOTATION };
+    return c->column.type == TYPE_TEXT ? c->notation : (struct notation){ '.', "," };
 }
 
 /* What the spec leaves open is as the input has it. */

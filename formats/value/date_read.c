@@ -14,8 +14,10 @@ static const struct flaw order_unknown = {
 };
 static const struct flaw no_such_day = { "is a date that does not exist",
                                          "correct the value, or give the column the `format` that it has" };
-static const struct flaw zero_date = { "is a date of zeros, which does not exist",
-                                       "if it stands for no date, list it under the column's `null_if`" };
+static const struct flaw zero_date = {
+    "is a date of zeros, which does not exist",
+    "if it stands for no date, list it in a `nulls` rule under the column's `clean`"
+};
 static const struct flaw no_such_time = { "has a time of day that does not exist", "correct the value" };
 static const struct flaw has_time = { "has a time of day, which a date cannot hold", "make the column a `timestamp`" };
 static const struct flaw too_fine = { "is finer than a microsecond", "export it with six digits after the second" };

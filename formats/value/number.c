@@ -18,7 +18,7 @@ static const struct flaw point_either_way = {
 };
 static const struct flaw not_whole = { "is not a whole number", "make the column a `decimal` with a `scale`" };
 static const struct flaw too_precise = { "has more decimals than the column's scale",
-                                         "raise the column's `scale`, or have it rounded with `round`" };
+                                         "raise the column's `scale`, or have it rounded with `clean: [round]`" };
 static const struct flaw too_long = { "has more than 38 digits", "correct the value, or make the column `text`" };
 static const struct flaw exponent_in_integer = {
     "is in exponent notation, so it may have lost digits",

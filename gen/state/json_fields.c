@@ -12,6 +12,11 @@ static json_t *text_to_json(struct span text)
     return json ? json : json_string("?");
 }
 
+static json_t *value_to_json(const char *text)
+{
+    return text ? text_to_json(span_of(text)) : json_null();
+}
+
 static json_t *node_to_json(const struct node *n)
 {
     if (n->kind != NODE_MAP)
@@ -35,8 +40,8 @@ static json_t *list_to_json(const struct json_field *f, const char *owner)
     json_t *list = json_array();
     for (size_t i = 0; i < *(const size_t *)(owner + f->count_offset); i++) {
         const void *item = items + i * f->item_size;
-        json_array_append_new(list, f->fields ? struct_to_json(f->fields, item)
-                                              : text_to_json(span_of(*(const char *const *)item)));
+        json_array_append_new(list,
+                              f->fields ? struct_to_json(f->fields, item) : value_to_json(*(const char *const *)item));
     }
     return list;
 }
@@ -118,6 +123,8 @@ static bool read_list(struct reader *r, const json_t *list, const struct json_fi
     for (size_t i = 0; i < count; i++) {
         const json_t *json = json_array_get(list, i);
         void *item = items + i * f->item_size;
+        if (f->type == FIELD_VALUES && json_is_null(json))
+            continue;
         if (!(f->fields ? read_struct(r, json, f->fields, item) : read_text(r, json, item)))
             return false;
     }

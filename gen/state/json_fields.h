@@ -16,6 +16,7 @@ enum json_field_type {
     FIELD_NODE,      /* const struct node *: a text, or a map of texts */
     FIELD_GROUP,     /* an object that holds further members of the same struct */
     FIELD_LIST,      /* a pointer and a size_t count: of structs, or of texts if there are no `fields` */
+    FIELD_VALUES,    /* a list of texts, any of which may be NULL */
 };
 
 /* A table ends in a NULL key. */
@@ -35,9 +36,11 @@ struct json_field {
         .key = (name), .offset = offsetof(OWNER, member), .type = __VA_ARGS__                                          \
     }
 #define FIELD(member, ...) NAMED_FIELD(#member, member, __VA_ARGS__)
+#define COUNTED_FIELD(name, member, count, ...)                                                                        \
+    NAMED_FIELD(name, member, __VA_ARGS__, .count_offset = offsetof(OWNER, count),                                     \
+                .item_size = sizeof(*((OWNER *)0)->member))
 #define LIST_FIELD(name, member, count, item_fields)                                                                   \
-    NAMED_FIELD(name, member, FIELD_LIST, .count_offset = offsetof(OWNER, count),                                      \
-                .item_size = sizeof(*((OWNER *)0)->member), .fields = (item_fields))
+    COUNTED_FIELD(name, member, count, FIELD_LIST, .fields = (item_fields))
 
 void json_fields_write(json_t *object, const struct json_field *fields, const void *owner);
 /* Fills a zeroed struct with values that live in `mem`. Returns NULL, or the key that is missing or impossible. */

@@ -51,6 +51,37 @@ static const struct json_field column_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct rule_count
+static const struct json_field rule_fields[] = {
+    FIELD(column, FIELD_TEXT),
+    FIELD(rule, FIELD_TEXT),
+    FIELD(changed, FIELD_COUNT),
+    FIELD(unknown_rows, FIELD_COUNT, .optional = true),
+    FIELD(unknown_codes, FIELD_COUNT, .optional = true),
+    { 0 },
+};
+#undef OWNER
+
+#define OWNER struct group_total
+static const struct json_field group_fields[] = {
+    COUNTED_FIELD("values", values, value_count, FIELD_VALUES),
+    FIELD(rows, FIELD_COUNT),
+    LIST_FIELD("sums", sums, sum_count, NULL),
+    { 0 },
+};
+#undef OWNER
+
+#define OWNER struct business_total
+static const struct json_field total_fields[] = {
+    LIST_FIELD("by", by, by_count, NULL),
+    LIST_FIELD("sum", sum, sum_count, NULL),
+    NAMED_FIELD("rows", all.rows, FIELD_COUNT),
+    LIST_FIELD("sums", all.sums, all.sum_count, NULL),
+    LIST_FIELD("groups", groups, group_count, group_fields),
+    { 0 },
+};
+#undef OWNER
+
 #define OWNER struct manifest_entity
 static const struct json_field stage_fields[] = {
     NAMED_FIELD("read", stage_seconds[STAGE_READ], FIELD_SECONDS),
@@ -86,6 +117,9 @@ static const struct json_field entity_fields[] = {
     LIST_FIELD("files", files, file_count, file_fields),
     LIST_FIELD("companions", companions, companion_count, extra_fields),
     LIST_FIELD("reject_reasons", reasons, reason_count, reason_fields),
+    COUNTED_FIELD("rules", tally.rules, tally.rule_count, FIELD_LIST, .fields = rule_fields, .optional = true),
+    COUNTED_FIELD("business_totals", tally.totals, tally.total_count, FIELD_LIST, .fields = total_fields,
+                  .optional = true),
     { 0 },
 };
 #undef OWNER
@@ -123,7 +157,19 @@ struct span manifest_text(struct arena *mem, const struct manifest *m)
     return span_of(text);
 }
 
-/* What the form compiler takes for granted. */
+static bool totals_are_regular(const struct tally_results *tally)
+{
+    bool regular = true;
+    for (size_t i = 0; i < tally->total_count; i++) {
+        const struct business_total *t = &tally->totals[i];
+        regular &= t->all.sum_count == t->sum_count;
+        for (size_t k = 0; k < t->group_count; k++)
+            regular &= t->groups[k].value_count == t->by_count && t->groups[k].sum_count == t->sum_count;
+    }
+    return regular;
+}
+
+/* What the form compiler and the report take for granted. */
 static const char *impossible_field(const struct manifest *m)
 {
     if (strlen(m->date) != DATE_LEN || strlen(m->created) != TIMESTAMP_LEN)
@@ -131,6 +177,8 @@ static const char *impossible_field(const struct manifest *m)
     for (const struct manifest_entity *e = m->entities; e < m->entities + m->entity_count; e++) {
         if (e->schema.count > MOST_COLUMNS)
             return "columns";
+        if (!totals_are_regular(&e->tally))
+            return "business_totals";
         if (e->total_column && schema_find(&e->schema, e->total_column) < 0)
             return "total_column";
         for (size_t i = 0; i < e->schema.count; i++)

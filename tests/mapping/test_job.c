@@ -30,7 +30,6 @@ static const struct {
     { HEAD A "  columns: [{name: X, type: decmal}]\n", "`type` cannot be \"decmal\"", "`decimal`" },
     { HEAD A "  columns: [{name: X, scale: 2}]\n", "only a decimal has a `scale`", "type: decimal" },
     { HEAD A "  columns: [{name: X, format: DD}]\n", "only a date or timestamp has a `format`", "type: date" },
-    { HEAD A "  columns: [{name: X, from: [a, b]}]\n", "can list several", "one source column" },
     { HEAD A "  columns: [{name: X, key_level: 1}]\n", "A has no key level 1", "`key`" },
     { HEAD A "  columns: [{name: X, key_table: t, refers: A}]\n", "`refers` does not go with `key_table`", "remove" },
     { HEAD A "  columns: [{name: X, key_table: t, type: date}]\n", "cannot be of type date", "integer" },

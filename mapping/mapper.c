@@ -1,0 +1,245 @@
+#include "mapping/mapper.h"
+
+#include "formats/source/input/paths.h"
+#include "mapping/job_parse.h"
+
+#include <sys/stat.h>
+
+/* A spec's columns while they are gathered. */
+typedef LIST(struct column_spec) column_list;
+
+struct mapper *mapper_new(const struct job *job, const char *date)
+{
+    struct mapper *mapper = memory_zeroed(1, sizeof *mapper);
+    *mapper = (struct mapper){ .job = job, .date = date };
+    return mapper;
+}
+
+void mapper_free(struct mapper *mapper)
+{
+    if (!mapper)
+        return;
+    for (size_t i = 0; i < mapper->feeds.count; i++) {
+        source_close(mapper->feeds.items[i]->source);
+        table_free(&mapper->feeds.items[i]->table);
+    }
+    free(mapper->feeds.items);
+    patterns_free(mapper->patterns);
+    arena_free(&mapper->mem);
+    free(mapper);
+}
+
+static const struct lookup_table *known_table(const struct mapper *mapper, const void *origin)
+{
+    for (size_t i = 0; i < mapper->feeds.count; i++)
+        if (mapper->feeds.items[i]->origin == origin)
+            return &mapper->feeds.items[i]->table;
+    return NULL;
+}
+
+static struct table_feed *new_feed(struct mapper *mapper, const void *origin, const char *name, size_t columns)
+{
+    struct table_feed *feed = ARENA_NEW(&mapper->mem, struct table_feed, 1);
+    *feed = (struct table_feed){ .origin = origin, .first_day = -1, .last_day = -1 };
+    feed->table = (struct lookup_table){ .name = name, .key_parts = 1, .key_levels = 1 };
+    feed->table.schema = (struct schema){ ARENA_NEW(&mapper->mem, struct column, columns), columns };
+    feed->table.notations = ARENA_NEW(&mapper->mem, struct notation, columns);
+    return feed;
+}
+
+static bool add_code(struct arena *mem, struct lookup_table *t, const struct node *n, struct error *err)
+{
+    struct span code = span_trim(text_composed(mem, span_of(n->key))), value;
+    uint32_t count = dictionary_count(&t->keys);
+    if (!code.len)
+        return error_usage(err, n->at, "give blank values their own with a `default` rule", "a code cannot be blank");
+    if (dictionary_add(&t->keys, code) < count)
+        return error_usage(err, n->at, "remove one of the two", "the code `%s` is repeated", n->key);
+    if (!n->quoted && n->kind == NODE_TEXT && !n->len)
+        return error_usage(err, n->at, "give it one, or `null`", "the code `%s` has no value", n->key);
+    if (!literal_read(mem, n, t->schema.columns, &value, err))
+        return false;
+    table_add_value(t, value);
+    return true;
+}
+
+const struct lookup_table *mapper_codes(struct mapper *mapper, const struct node *codes, struct error *err)
+{
+    const struct lookup_table *known = known_table(mapper, codes);
+    if (known)
+        return known;
+    struct table_feed *feed = new_feed(mapper, codes, "the codes", 1);
+    LIST_ADD(mapper->feeds, feed);
+    feed->table.schema.columns[0].name = "a code table";
+    feed->table.notations[0] = PLAIN_NOTATION;
+    bool ok = (codes->kind == NODE_MAP && codes->count) ||
+              error_usage(err, codes->at, "write `codes: {OLD: new, ...}`, or read a file with `lookup`",
+                          "`codes` must map codes to values");
+    for (size_t i = 0; ok && i < codes->count; i++)
+        ok = add_code(&mapper->mem, &feed->table, &codes->items[i], err);
+    return ok ? &feed->table : NULL;
+}
+
+/* The table holds the first of the spec's columns. */
+static const struct lookup_table *open_feed(struct mapper *mapper, struct table_feed *feed,
+                                            const struct entity_spec *spec, struct error *err)
+{
+    const char *date = feed->of_parent ? mapper->date : NULL;
+    feed->source = source_open(mapping_request(&mapper->mem, mapper->job, spec, date), err);
+    feed->mapping = feed->source ? mapping_compile(&mapper->mem, mapper, spec, source_facts(feed->source), err) : NULL;
+    LIST_ADD(mapper->feeds, feed);
+    for (size_t i = 0; feed->mapping && i < feed->table.schema.count; i++) {
+        struct content content = mapping_content(feed->mapping, i);
+        feed->table.schema.columns[i] = content.column;
+        feed->table.notations[i] = content.notation;
+    }
+    return feed->mapping ? &feed->table : NULL;
+}
+
+static struct column_spec plain_column(struct arena *mem, const char *name, const struct node *used_at)
+{
+    struct node *bare = ARENA_NEW(mem, struct node, 1);
+    const char **from = ARENA_NEW(mem, const char *, 2);
+    *bare = (struct node){ .at = used_at->at, .text = "" };
+    from[0] = name;
+    return (struct column_spec){ .node = bare, .name = name, .from = from, .from_count = 1 };
+}
+
+static void want_column(struct arena *mem, column_list *columns, const char *name, const struct node *used_at)
+{
+    for (size_t i = 0; name && i < columns->count; i++)
+        if (names_match(span_of(columns->items[i].name), span_of(name)))
+            return;
+    if (name)
+        LIST_ADD(*columns, plain_column(mem, name, used_at));
+}
+
+static void want_looked_up(struct mapper *mapper, const char *table, column_list *columns)
+{
+    for (size_t i = 0; i < mapper->job->entity_count; i++) {
+        const struct entity_spec *e = mapper->job->entities[i];
+        for (const struct column_spec *c = e->columns; c < e->columns + all_columns(e); c++) {
+            for (size_t k = 0; k < node_count(c->clean); k++) {
+                const struct node *lookup = node_get(node_item(c->clean, k), "lookup");
+                want_column(&mapper->mem, columns, lookup ? name_within(lookup->text, table) : NULL, lookup);
+            }
+        }
+    }
+}
+
+/* The column's index, or -1 if there is no such node. */
+static int want_day(struct arena *mem, column_list *columns, const struct lookup_spec *lookup, const struct node *day)
+{
+    if (!day)
+        return -1;
+    struct column_spec c = plain_column(mem, day->text, day);
+    c.typed = true;
+    c.type = TYPE_DATE;
+    c.format = lookup->format;
+    c.pivot = lookup->pivot;
+    return (int)LIST_ADD(*columns, c);
+}
+
+static const struct lookup_table *open_reference(struct mapper *mapper, const struct lookup_spec *lookup,
+                                                 struct error *err)
+{
+    column_list columns = { 0 };
+    want_looked_up(mapper, lookup->name, &columns);
+    struct table_feed *feed = new_feed(mapper, lookup, lookup->name, columns.count);
+    feed->table.key_parts = lookup->key.table->parts;
+    feed->table.dated = lookup->first_day != NULL;
+    feed->first_day = want_day(&mapper->mem, &columns, lookup, lookup->first_day);
+    feed->last_day = want_day(&mapper->mem, &columns, lookup, lookup->last_day);
+    feed->last_is_valid = lookup->last_is_valid;
+    struct entity_spec *spec = ARENA_NEW(&mapper->mem, struct entity_spec, 1);
+    *spec = (struct entity_spec){ .node = lookup->node,
+                                  .source = lookup->source,
+                                  .name = lookup->name,
+                                  .key = { 1, { lookup->key } },
+                                  .columns = ARENA_KEEP(&mapper->mem, columns),
+                                  .column_count = columns.count };
+    return open_feed(mapper, feed, spec, err);
+}
+
+const struct lookup_table *mapper_table(struct mapper *mapper, const struct lookup_spec *lookup, struct error *err)
+{
+    if (lookup->codes)
+        return mapper_codes(mapper, lookup->codes, err);
+    const struct lookup_table *known = known_table(mapper, lookup);
+    return known ? known : open_reference(mapper, lookup, err);
+}
+
+static bool can_read_again(struct mapper *mapper, const struct entity_spec *parent, struct place at, struct error *err)
+{
+    if (parent->changes.on)
+        return error_usage(err, at, "use a `lookup` into a whole extract of it",
+                           "the columns of %s cannot be used, since its source holds only changes", parent->name);
+    const struct node *path = parent->source->kind == NODE_MAP ? node_get(parent->source, "path") : parent->source;
+    struct input_paths paths = { 0 };
+    bool ok = !path || paths_find(&mapper->mem, path, mapper->job->folder, &paths, err);
+    for (size_t i = 0; ok && i < paths.list.count; i++) {
+        struct stat info;
+        const char *file = paths.list.items[i].path;
+        if (!file || (stat(file, &info) == 0 && !S_ISREG(info.st_mode)))
+            ok = error_usage(err, at, "save it to a file first",
+                             "the columns of %s cannot be used, since %s cannot be read a second time", parent->name,
+                             file ? file : "standard input");
+    }
+    free(paths.list.items);
+    return ok;
+}
+
+static void want_inherited(struct mapper *mapper, const struct entity_spec *parent, column_list *columns)
+{
+    for (size_t i = 0; i < mapper->job->entity_count; i++) {
+        const struct entity_spec *e = mapper->job->entities[i], *owner;
+        for (const struct column_spec *c = e->columns; e->parent && c < e->columns + all_columns(e); c++) {
+            for (unsigned part = 0; part < c->from_count; part++) {
+                const char *name = ancestor_column(e, c->from[part], &owner);
+                want_column(&mapper->mem, columns, name && owner == parent ? name : NULL, c->node);
+            }
+        }
+    }
+}
+
+/* Replaces the wanted names with the parent's own columns, in its order, and adds the dates of their look-ups. */
+static void choose_own_columns(struct arena *mem, const struct entity_spec *parent, column_list *columns)
+{
+    bool *chosen = ARENA_NEW(mem, bool, all_columns(parent));
+    for (size_t i = all_columns(parent); i-- > 0;) {
+        const struct column_spec *c = &parent->columns[listed_column(parent, i)];
+        for (size_t k = 0; k < columns->count && !column_is_keyed(c); k++)
+            chosen[i] |= names_match(span_of(columns->items[k].name), span_of(c->name));
+        for (size_t k = 0; chosen[i] && k < node_count(c->clean); k++) {
+            const struct node *on = node_get(node_item(c->clean, k), "on");
+            want_column(mem, columns, on ? on->text : NULL, on);
+        }
+    }
+    columns->count = 0;
+    for (size_t i = 0; i < all_columns(parent); i++)
+        if (chosen[i])
+            LIST_ADD(*columns, parent->columns[listed_column(parent, i)]);
+}
+
+const struct lookup_table *mapper_parent(struct mapper *mapper, const struct entity_spec *parent, struct place at,
+                                         struct error *err)
+{
+    const struct lookup_table *known = known_table(mapper, parent);
+    if (known || !can_read_again(mapper, parent, at, err))
+        return known;
+    column_list columns = { 0 };
+    want_inherited(mapper, parent, &columns);
+    if (parent->column_count)
+        choose_own_columns(&mapper->mem, parent, &columns);
+    struct table_feed *feed = new_feed(mapper, parent, parent->name, columns.count);
+    feed->of_parent = true;
+    feed->table.key_levels = parent->key.levels;
+    struct entity_spec *spec = ARENA_NEW(&mapper->mem, struct entity_spec, 1);
+    *spec = *parent;
+    spec->columns = ARENA_KEEP(&mapper->mem, columns);
+    spec->column_count = columns.count;
+    spec->unwritten_count = 0;
+    spec->listed = NULL;
+    spec->total = spec->business_totals = NULL;
+    return open_feed(mapper, feed, spec, err);
+}

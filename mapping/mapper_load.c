@@ -1,0 +1,170 @@
+/* Fills a mapper's tables. Batches are split and mapped on every thread, and entered in source order. */
+#include "mapping/legacy.h"
+#include "mapping/mapper.h"
+#include "mapping/pass.h"
+
+#include <inttypes.h>
+
+enum { BATCH_BYTES = 512 << 10, BATCHES_A_THREAD = 2 };
+
+struct load_part {
+    struct batch batch;
+    struct mapped mapped;
+    struct cell *keys;
+    struct error err;
+    bool ok;
+};
+
+struct load {
+    struct table_feed *feed;
+    struct load_part *parts;
+    size_t most_parts;
+    unsigned threads;
+    LIST(struct place) places; /* of a reference's rows */
+};
+
+static bool map_part(const struct table_feed *feed, struct load_part *part)
+{
+    struct batch *b = &part->batch;
+    if (!source_split(feed->source, b, &part->err))
+        return false;
+    if (!b->rows)
+        return true;
+    uint8_t *taken = arena_take(&b->mem, b->rows, 1);
+    mapping_select(feed->mapping, b, taken);
+    for (uint32_t row = 0; row < b->rows; row++)
+        b->flags[row] |= taken[row] ? 0 : ROW_FILTERED;
+    mapping_apply(feed->mapping, b, &part->mapped);
+    part->keys = legacy_whole(b, part->mapped.rows.legacy, feed->table.key_levels);
+    return pass_ok(part->mapped.pass, &part->err);
+}
+
+static void add_values(struct lookup_table *t, const struct load_part *part, uint32_t row)
+{
+    for (size_t i = 0; i < t->schema.count; i++) {
+        struct cell c = part->mapped.rows.values[i][row];
+        table_add_value(t, cell_is_null(c) ? (struct span){ 0 } : batch_span(&part->batch, c));
+    }
+}
+
+/* The parent's own run reports its faults. As there, the first row with a key is the one that counts. */
+static void enter_parents(struct lookup_table *t, const struct load_part *part)
+{
+    const struct batch *b = &part->batch;
+    for (uint32_t row = 0; row < b->rows; row++) {
+        if (cell_is_null(part->keys[row]) ||
+            dictionary_add(&t->keys, batch_span(b, part->keys[row])) < t->rejected.count)
+            continue;
+        LIST_ADD(t->rejected, b->flags[row] & ROW_REJECTED);
+        add_values(t, part, row);
+    }
+}
+
+static bool clash(const struct load *load, struct period earlier, struct period later, struct error *err)
+{
+    const struct lookup_table *t = &load->feed->table;
+    struct arena mem = { 0 };
+    struct place first = load->places.items[MIN(earlier.row, later.row)];
+    error_data(err, load->places.items[MAX(earlier.row, later.row)], NULL,
+               "look-up `%s`: the key \"%s\" %s %s:%" PRIu64, t->name,
+               legacy_shown(&mem, dictionary_key(&t->keys, later.key)),
+               t->dated ? "has a period that overlaps the one at" : "is repeated from", first.file, first.line);
+    arena_free(&mem);
+    if (!t->dated)
+        return error_hint(err, "remove one of the two rows, or add a column to the look-up's `key`");
+    if (load->feed->last_is_valid && earlier.end == later.first + 1)
+        return error_hint(err, "if a period ends on the day that the next starts, name its end with `until`, not `to`");
+    return error_hint(err, "correct the dates, so that one row at most is valid on any day");
+}
+
+static bool enter_period(struct load *load, const struct load_part *part, uint32_t row, struct period p,
+                         struct error *err)
+{
+    struct table_feed *feed = load->feed;
+    const struct batch *b = &part->batch;
+    struct cell *const *values = part->mapped.rows.values;
+    struct cell first = values[feed->first_day][row],
+                last = feed->last_day < 0 ? NULL_CELL : values[feed->last_day][row];
+    p.first = cell_is_null(first) ? 0 : day_of(batch_span(b, first).data);
+    p.end = cell_is_null(last) ? END_OF_DAYS : day_of(batch_span(b, last).data) + feed->last_is_valid;
+    LIST_ADD(feed->table.periods, p);
+    return p.first < p.end || error_data(err, batch_place(b, row), "correct the dates, or remove the row",
+                                         "look-up `%s`: the row's period holds no day", feed->table.name);
+}
+
+static bool enter_references(struct load *load, struct load_part *part, struct error *err)
+{
+    struct lookup_table *t = &load->feed->table;
+    struct batch *b = &part->batch;
+    batch_sort_rejects(b);
+    if (b->rejects.count)
+        return batch_reject_error(b, b->rejects.items, t->name, err);
+    for (uint32_t row = 0; row < b->rows; row++) {
+        struct period p = { .key = dictionary_add(&t->keys, batch_span(b, part->keys[row])),
+                            .row = (uint32_t)LIST_ADD(load->places, batch_place(b, row)) };
+        if (!t->dated && p.key != p.row)
+            return clash(load, (struct period){ .row = p.key }, p, err);
+        if (t->dated && !enter_period(load, part, row, p, err))
+            return false;
+        add_values(t, part, row);
+    }
+    return true;
+}
+
+static enum pull load_round(struct load *load, struct error *err)
+{
+    struct table_feed *feed = load->feed;
+    enum pull pull = PULL_ROWS;
+    size_t count = 0;
+    while (count < load->most_parts &&
+           (pull = source_cut(feed->source, BATCH_BYTES, &load->parts[count].batch, err)) == PULL_ROWS)
+        count++;
+#pragma omp parallel for schedule(dynamic, 1) num_threads(load->threads) if (count > 1)
+    for (size_t i = 0; i < count; i++)
+        load->parts[i].ok = map_part(feed, &load->parts[i]);
+    for (struct load_part *part = load->parts; part < load->parts + count; part++) {
+        if (!part->ok) {
+            *err = part->err;
+            return PULL_FAILED;
+        }
+        source_count(feed->source, &part->batch);
+        if (feed->of_parent)
+            enter_parents(&feed->table, part);
+        else if (!enter_references(load, part, err))
+            return PULL_FAILED;
+    }
+    return pull;
+}
+
+static bool load_table(struct load *load, struct error *err)
+{
+    struct table_feed *feed = load->feed;
+    enum pull pull;
+    do
+        pull = load_round(load, err);
+    while (pull == PULL_ROWS);
+    if (pull == PULL_FAILED || !source_finish(feed->source, err))
+        return false;
+    const struct period *overlap = feed->table.dated ? table_order_periods(&feed->table, feed->last_day < 0) : NULL;
+    return !overlap || clash(load, overlap[-1], overlap[0], err);
+}
+
+bool mapper_load(struct mapper *mapper, unsigned threads, struct error *err)
+{
+    struct load load = { .threads = MAX(threads, 1) };
+    load.most_parts = (size_t)load.threads * BATCHES_A_THREAD;
+    load.parts = memory_zeroed(load.most_parts, sizeof *load.parts);
+    bool ok = true;
+    for (size_t i = 0; ok && i < mapper->feeds.count; i++) {
+        load.feed = mapper->feeds.items[i];
+        load.places.count = 0;
+        ok = !load.feed->source || load_table(&load, err);
+        source_close(load.feed->source);
+        load.feed->source = NULL;
+    }
+    for (size_t i = 0; i < load.most_parts; i++)
+        batch_free(&load.parts[i].batch);
+    free(load.parts);
+    free(load.places.items);
+    return ok;
+}

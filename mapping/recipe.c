@@ -1,0 +1,232 @@
+#include "mapping/recipe.h"
+
+#include "formats/value/text.h"
+#include "mapping/job_parse.h"
+#include "mapping/legacy.h"
+
+static const struct flaw no_parent = { "has no row to take columns from in its parent's source",
+                                       "add the parent's row to its source, or remove this one" };
+static const struct flaw rejected_parent = { "takes columns from a parent whose values are rejected",
+                                             "mend the parent's row" };
+
+static bool check_lent(const struct entity_spec *parent, const char *name, struct place at, struct error *err)
+{
+    const char **names = memory_zeroed(all_columns(parent) + 1, sizeof *names);
+    for (size_t i = 0; i < all_columns(parent); i++)
+        names[i] = parent->columns[i].name;
+    int found = names_require(names, name, "the parent has no column", at, err);
+    free(names);
+    if (found >= 0 && column_is_keyed(&parent->columns[found]))
+        return error_usage(err, at,
+                           "use `key_level`; or give the parent a `write: false` column with the legacy key, and "
+                           "convert that here",
+                           "%s.%s is a new key, which a child cannot take over", parent->name, name);
+    return found >= 0;
+}
+
+/* A source column goes before a parent's column of the same dotted name. */
+static bool compile_input(struct recipe_book *book, const struct column_spec *spec, const char *from, bool of_key,
+                          struct recipe_input *input, struct content *content)
+{
+    const struct entity_spec *parent;
+    const struct source_facts *facts = book->facts;
+    struct place at = spec->node->at;
+    const char *lent = of_key ? NULL : ancestor_column(book->entity, from, &parent);
+    if (!lent || schema_find(&facts->schema, from) >= 0) {
+        int column = source_column(facts, from, at, book->err);
+        if (column < 0)
+            return false;
+        input->column = (size_t)column;
+        *content = (struct content){ facts->schema.columns[column], facts->notation };
+    } else {
+        if (parent->column_count && !check_lent(parent, lent, at, book->err))
+            return false;
+        input->parent = mapper_parent(book->mapper, parent, at, book->err);
+        if (!input->parent)
+            return false;
+        input->column = (size_t)schema_find(&input->parent->schema, lent);
+        *content =
+            (struct content){ input->parent->schema.columns[input->column], input->parent->notations[input->column] };
+    }
+    content->column.name = spec->name;
+    input->text = content->column.type == TYPE_TEXT;
+    return true;
+}
+
+static bool compile_rules(struct recipe_book *book, struct rule_scope *scope, struct recipe *r)
+{
+    const struct node *clean = scope->spec->clean;
+    r->rule_count = node_count(clean);
+    r->rules = ARENA_NEW(book->mem, struct rule, r->rule_count);
+    for (size_t i = 0; i < r->rule_count; i++) {
+        if (!rule_compile(node_item(clean, i), scope, &r->rules[i]))
+            return false;
+        r->rules[i].index = LIST_ADD(book->rules, &r->rules[i]);
+    }
+    return true;
+}
+
+/* A filling is a value of the column itself, unless a later rule makes a key or a part of it. */
+static bool compile_fillings(struct recipe_book *book, struct recipe *r)
+{
+    bool final = r->reading.column.type != TYPE_TEXT;
+    for (size_t i = r->rule_count; i-- > 0;) {
+        struct rule *rule = &r->rules[i];
+        rule->settles = final && rule->filler;
+        rule->filled.name = r->name;
+        if (rule->filler && !literal_read(book->mem, rule->filler, final ? &r->reading.column : &rule->filled,
+                                          &rule->filling, book->err))
+            return false;
+        final &= !rule->kind->merges;
+    }
+    return true;
+}
+
+static bool compile_type(struct recipe_book *book, const struct rule_scope *scope, struct recipe *r)
+{
+    const struct column_spec *spec = scope->spec;
+    if (!scope->earlier || column_is_keyed(spec)) {
+        r->reading.column.name = spec->name;
+        return scope->part_count == spec->from_count ||
+               error_usage(book->err, spec->clean->at, "leave them apart",
+                           "the source columns of a legacy key cannot be merged");
+    }
+    if (scope->part_count > 1)
+        return error_usage(book->err, spec->node->at, "make them one with a `join` or `lookup` rule under `clean`",
+                           "%s lists several columns in `from`", spec->name);
+    if (!reading_compile(book->mem, spec, scope->parts, &r->reading, book->err))
+        return false;
+    r->reading.canonical |= spec->value != NULL;
+    return !spec->value || literal_read(book->mem, spec->value, &r->reading.column, &r->constant, book->err);
+}
+
+static bool compile_checks(struct recipe_book *book, const struct node *check, struct recipe *r)
+{
+    return !check ||
+           (node_check_keys(check, NAMES(CONDITION_KEYS), "`check`", book->err) &&
+            conditions_compile(book->mem, &book->mapper->patterns, check, &r->reading.column, &r->checks, book->err));
+}
+
+bool recipe_compile(struct recipe_book *book, const struct column_spec *spec, const struct schema *earlier,
+                    struct recipe *r)
+{
+    struct rule_scope scope = { book->mem, book->mapper, spec, earlier, NULL, spec->from_count, book->err };
+    scope.parts = ARENA_NEW(book->mem, struct content, MAX(spec->from_count, 1));
+    *r = (struct recipe){ .name = spec->name,
+                          .inputs = ARENA_NEW(book->mem, struct recipe_input, spec->from_count),
+                          .input_count = spec->from_count,
+                          .plain = !spec->value && !spec->clean && !spec->check };
+    for (unsigned i = 0; i < spec->from_count; i++) {
+        if (!compile_input(book, spec, spec->from[i], !earlier, &r->inputs[i], &scope.parts[i]))
+            return false;
+        r->plain &= !r->inputs[i].parent;
+    }
+    return compile_rules(book, &scope, r) && compile_type(book, &scope, r) && compile_fillings(book, r) &&
+           compile_checks(book, spec->check, r);
+}
+
+/* Found once a batch, so that a row is rejected once however many columns it takes. */
+static const uint32_t *rows_of_parent(const struct lookup_table *parent, struct pass *pass)
+{
+    for (const struct kinship *known = pass->kinships; known; known = known->next)
+        if (known->table == parent)
+            return known->rows;
+    struct batch *b = pass->batch;
+    const struct cell *keys = legacy_whole(b, pass->legacy, parent->key_levels);
+    struct kinship *kinship = ARENA_NEW(&b->mem, struct kinship, 1);
+    *kinship = (struct kinship){ pass->kinships, parent, table_find(parent, b, keys) };
+    pass->kinships = kinship;
+    for (uint32_t row = 0; row < b->rows; row++) {
+        uint32_t found = kinship->rows[row];
+        if (cell_is_null(keys[row]) || (found != NO_ENTRY && !parent->rejected.items[found]))
+            continue;
+        kinship->rows[row] = NO_ENTRY;
+        batch_reject(b, row, NULL, (struct span){ 0 }, found == NO_ENTRY ? &no_parent : &rejected_parent, "%s %s",
+                     parent->name, legacy_shown(&b->mem, batch_span(b, keys[row])));
+    }
+    return kinship->rows;
+}
+
+/* A value that is rejected is not judged again. */
+static void retire_rejected(struct flow *flow, size_t first_reject)
+{
+    const struct batch *b = flow->batch;
+    for (size_t i = first_reject; i < b->rejects.count; i++) {
+        flow->idle[b->rejects.items[i].row] = 1;
+        for (unsigned part = 0; part < flow->part_count; part++)
+            flow->parts[part][b->rejects.items[i].row] = NULL_CELL;
+    }
+}
+
+static void gather_inputs(const struct recipe *r, struct flow *flow)
+{
+    struct batch *b = flow->batch;
+    for (unsigned i = 0; i < r->input_count; i++) {
+        const struct recipe_input *input = &r->inputs[i];
+        const uint32_t *rows = input->parent ? rows_of_parent(input->parent, flow->pass) : NULL;
+        flow->parts[i] =
+            rows ? table_fetch(input->parent, input->column, rows, b)
+                 : memcpy(batch_cells(b, b->rows), b->columns[input->column], b->rows * sizeof(struct cell));
+        for (uint32_t row = 0; rows && row < b->rows; row++)
+            flow->idle[row] |= rows[row] == NO_ENTRY;
+    }
+    if (!r->input_count) {
+        struct cell constant = r->constant.data ? batch_add(b, r->constant) : NULL_CELL;
+        flow->parts[0] = batch_cells(b, b->rows);
+        for (uint32_t row = 0; row < b->rows; row++)
+            flow->parts[0][row] = constant;
+    }
+    for (const uint8_t *idle = flow->idle; (idle = memchr(idle, 1, b->rows - (size_t)(idle - flow->idle))); idle++)
+        for (unsigned i = 0; i < flow->part_count; i++)
+            flow->parts[i][idle - flow->idle] = NULL_CELL;
+}
+
+static struct flow cleanse(const struct recipe *r, struct pass *pass)
+{
+    struct batch *b = pass->batch;
+    struct flow flow = { .pass = pass, .batch = b, .name = r->name, .part_count = MAX(r->input_count, 1) };
+    flow.parts = ARENA_NEW(&b->mem, struct cell *, flow.part_count);
+    flow.idle = memcpy(arena_take(&b->mem, b->rows, 1), pass->idle, b->rows);
+    gather_inputs(r, &flow);
+    size_t first_reject = b->rejects.count;
+    bool needs_text = r->rule_count || r->reading.column.type == TYPE_TEXT;
+    for (unsigned i = 0; needs_text && i < r->input_count; i++)
+        if (r->inputs[i].text)
+            flow.parts[i] = text_read_column(b, flow.parts[i], r->name);
+    for (size_t i = 0;; i++) {
+        retire_rejected(&flow, first_reject);
+        first_reject = b->rejects.count;
+        if (i == r->rule_count)
+            return flow;
+        rule_apply(&r->rules[i], &flow);
+    }
+}
+
+struct cell *recipe_value(const struct recipe *r, struct batch *b, struct pass *pass)
+{
+    if (r->plain)
+        return reading_apply(&r->reading, b, b->columns[r->inputs->column]);
+    struct flow flow = cleanse(r, pass);
+    size_t first_reject = b->rejects.count;
+    struct cell *cells = flow.parts[0] = reading_apply(&r->reading, b, flow.parts[0]);
+    for (uint32_t row = 0; flow.settled && row < b->rows; row++)
+        cells[row] = cell_is_null(flow.settled[row]) ? cells[row] : flow.settled[row];
+    retire_rejected(&flow, first_reject);
+    checks_apply(&r->checks, &flow, cells);
+    return cells;
+}
+
+const uint8_t *recipe_key(const struct recipe *r, struct batch *b, struct pass *pass, struct cell **parts)
+{
+    if (r->plain) {
+        for (unsigned i = 0; i < r->input_count; i++)
+            parts[i] = b->columns[r->inputs[i].column];
+        return NULL;
+    }
+    struct flow flow = cleanse(r, pass);
+    for (unsigned i = 0; i < r->input_count; i++) {
+        parts[i] = flow.parts[i];
+        checks_apply(&r->checks, &flow, parts[i]);
+    }
+    return flow.idle;
+}

@@ -1,0 +1,174 @@
+/* Code tables, reference sources, and parents' columns. */
+#include "tests/support/project.h"
+
+#define CSV_JOB "layout: csv\ncompression: none\n"
+
+static void write_job(const char *lookup, const char *column, const char *table, const char *rows)
+{
+    write_text("job.yaml", arena_printf(test_arena(),
+                                        CSV_JOB "max_rejects: 9\nlookups:\n  t: {%s}\nentities:\n- name: E\n"
+                                                "  source: e.csv\n  columns:\n  - {name: D, type: date, write: false}\n"
+                                                "  - A\n  - {name: V, %s}\n",
+                                        lookup, column));
+    write_text("t.csv", table);
+    write_text("e.csv", arena_printf(test_arena(), "a,b,d\n%s", rows));
+}
+
+#define PLAIN "source: t.csv, key: k"
+#define DATED(end) PLAIN ", valid: {from: s, " end "}"
+#define LOOK(options) "from: a, clean: {lookup: t.v, " options "}"
+#define RATES "k,s,e,v\nA,2021-01-01,,new\nA,,2019-12-31,old\nA,2020-01-01,2020-06-30,mid\n"
+#define DAYS "A,,2019-12-31\nA,,2020-01-01\nA,,2020-06-30\nA,,2020-07-01\nA,,2021-01-01\nA,,\n"
+
+static const struct {
+    const char *lookup, *column, *table, *rows, *written;
+} findings[] = {
+    { PLAIN, LOOK(""), "k,v\nA,x\nB,\n", "A,,\nB,,\n,1,\nC,,\n", "A,x\nB,\n,\n" },
+    { PLAIN, LOOK("otherwise: null"), "Codes of 2026\n\nV;K\nJoa\u0303o; A\n;\n", "A,,\nC,,\n", "A,João\nC,\n" },
+    { "codes: {A: x}", "from: a, clean: [upper, {lookup: T}, upper]", "", "a,,\n", "a,X\n" },
+    { "source: t.csv, key: {from: k, clean: {pad: 3}}", LOOK(""), "k,v\n7,x\n", "007,,\n7,,\n", "007,x\n" },
+    { "source: t.csv, key: [k, l]", "from: [a, b], clean: {lookup: t.v, otherwise: '?'}", "k,l,v\nAB,C,1\nA,BC,2\n",
+      "A,BC,\nAB,C,\nAB,,\n", "A,2\nAB,1\nAB,?\n" },
+    { "source: {path: t.csv, decimal: ','}, key: k", "type: decimal, scale: 2, " LOOK("otherwise: 0.1"), "k;v\nA;1,5\n",
+      "A,,\nB,,\n", "A,1.50\nB,0.10\n" },
+    { DATED("to: e"), LOOK("on: D"), RATES, DAYS, "A,old\nA,mid\nA,mid\nA,new\n" },
+    { DATED("until: e"), LOOK("on: D, otherwise: x"), RATES, DAYS, "A,x\nA,mid\nA,x\nA,x\nA,new\nA,x\n" },
+    { DATED(""), LOOK("on: D"), RATES, DAYS, "A,old\nA,mid\nA,mid\nA,mid\nA,new\n" },
+    { DATED("format: DD/MM/YYYY"), LOOK("on: business_date"), "k,s,v\nA,02/01/2027,x\nA,03/01/2027,y\n", "A,,\n",
+      "A,x\n" },
+};
+
+START_TEST(lookups_find_these_values)
+{
+    write_job(findings[_i].lookup, findings[_i].column, findings[_i].table, findings[_i].rows);
+    ck_assert_str_eq(entity_text(run_job(""), "E", FILE_UPSERT) + strlen("A,V\n"), findings[_i].written);
+}
+END_TEST
+
+static const struct {
+    int status; /* of the run; `check` sees only the job's faults */
+    const char *lookup, *column, *table, *message;
+} faults[] = {
+    { 1, PLAIN, LOOK(""), "k,v\nA,x\nB,y\nA,x\n", "t.csv:4: look-up `t`: the key \"A\" is repeated from t.csv:2" },
+    { 1, PLAIN, LOOK(""), "k,v\nA,x\n,y\n", "t.csv:3: t.k: is empty" },
+    { 1, PLAIN, LOOK(""), "k,v\n", "no rows" },
+    { 1, DATED("to: e"), LOOK("on: D"), RATES "A,2020-02-01,2020-02-02,x\n", "overlaps the one at t.csv:4" },
+    { 1, DATED("to: e"), LOOK("on: D"), RATES "A,2020-06-30,2020-07-05,x\n", "with `until`" },
+    { 1, DATED(""), LOOK("on: D"), RATES "A,2021-01-01,,x\n", "overlaps" },
+    { 1, DATED("to: e"), LOOK("on: D"), RATES "B,2020-02-02,2020-02-01,x\n", "holds no day" },
+    { 1, DATED("to: e"), LOOK("on: D"), RATES "B,2020-02-30,,x\n", "t.csv:5: t.s" },
+    { 2, DATED("to: e"), LOOK(""), RATES, "needs a date" },
+    { 2, DATED("to: e"), LOOK("on: A"), RATES, "no date column A" },
+    { 2, PLAIN, LOOK("on: D"), RATES, "has no periods" },
+    { 2, PLAIN, "from: a, clean: {lookup: t.valeu}", "k,value\nA,1\n", "did you mean `value`" },
+    { 2, PLAIN, "from: a, clean: {lookup: t}", RATES, "t.COLUMN" },
+    { 2, PLAIN, "from: a, clean: {lookup: u.v}", RATES, "no look-up `u`" },
+    { 2, PLAIN, "from: [a, b], clean: {lookup: t.v}", RATES, "gives 2" },
+    { 2, "source: '-', key: k", LOOK(""), RATES, "standard input" },
+};
+
+START_TEST(a_faulty_lookup_stops_the_run)
+{
+    write_job(faults[_i].lookup, faults[_i].column, faults[_i].table, "A,,2020-01-01\n");
+    shell_expect(faults[_i].status == 2 ? 2 : 0, "loadsmith check job.yaml");
+    assert_contains(shell_expect(faults[_i].status, RUN).err, faults[_i].message);
+}
+END_TEST
+
+START_TEST(unknown_codes_are_listed_but_do_not_travel)
+{
+    write_job(PLAIN, LOOK("otherwise: x"), "k,v\nA,x\n", "secret1,,\n=secret2,,\nA,,\n=secret2,,\n");
+    const char *listed = "\ufeffcolumn,rule,code,rows\nV,lookup t.v,'=secret2,2\nV,lookup t.v,secret1,1\n";
+    assert_contains(shell_expect(0, RUN).err, " 2  =secret2\n");
+    ck_assert_str_eq(read_text("out/G000001/rejects/codes/E.csv"), listed);
+    shell_expect(1, "cat out/G000001/manifest.json out/G000001/*.html | grep secret");
+    const struct rule_count *rule = run_job("")->entities->tally.rules;
+    ck_assert(rule->unknown_codes == 2 && rule->unknown_rows == 3);
+
+    shell_expect(0, "sed -i 's/otherwise: x//; /max_rejects/d' job.yaml");
+    assert_contains(shell_expect(1, RUN).err, " 1  secret1\n");
+    ck_assert_str_eq(read_text("out/rejects/codes/E.csv"), listed);
+}
+END_TEST
+
+static void write_family(const char *policy_source, const char *event_columns)
+{
+    write_text("job.yaml",
+               arena_printf(test_arena(),
+                            CSV_JOB
+                            "max_rejects: 9\nentities:\n"
+                            "- name: POLICY\n  source: %s\n  key: p\n  where: {kind: {not: test}}\n  columns:\n"
+                            "  - {name: PRODUCT, from: kind, clean: upper}\n"
+                            "  - {name: SUM, type: decimal, scale: 3, write: false}\n"
+                            "  - {name: AGENT, from: kind, key_table: agent}\n"
+                            "- name: TERM\n  source: terms.csv\n  parent: POLICY\n  key: [p, t]\n"
+                            "  columns: [months, {name: LINE, from: POLICY.PRODUCT}]\n"
+                            "- {name: EVENT, source: events.csv, parent: TERM, key: [p, t, e], columns: [%s]}\n",
+                            policy_source, event_columns));
+    write_text("policies.csv", "p,kind,sum\nP1,car,1\nP2,home,2\nP1,again,3\nP3,test,4\nP4,boat,x\n");
+    write_text("terms.csv", "p,t,months\nP2,1,6\nP1,1,12\nP1,2,3\nP3,1,1\nP4,1,1\n");
+    write_text("events.csv", "p,t,e\nP1,2,a\nP2,1,a\nP9,1,a\nP3,1,a\nP4,1,a\nP1,1,a\n");
+}
+
+START_TEST(a_child_uses_its_ancestors_columns)
+{
+    write_family("policies.csv", "{name: M, from: TERM.MONTHS}, {name: L, from: term.line, clean: lower}, "
+                                 "{name: S, from: POLICY.SUM}, {name: I, from: POLICY.SUM, type: integer}");
+    const char *written = "M,L,S,I\n3,car,1.000,1\n6,home,2.000,2\n12,car,1.000,1\n";
+    ck_assert_str_eq(entity_text(run_job(""), "EVENT", FILE_UPSERT), written);
+    assert_contains(read_text("out/G000001/rejects/EVENT.csv"), "parent's source (POLICY P3)");
+    assert_contains(read_text("out/G000001/rejects/EVENT.csv"), "values are rejected (POLICY P4)");
+    ck_assert_str_eq(entity_text(run_job("--entity EVENT"), "EVENT", FILE_UPSERT), written);
+    shell_expect(0, "sed -i s/home/flat/ policies.csv");
+    ck_assert_uint_eq(manifest_find(run_job("--incremental"), "EVENT")->updated, 1);
+}
+END_TEST
+
+static const struct {
+    const char *source, *column, *message;
+} impossibles[] = {
+    { "'-'", "e", "standard input cannot be read a second time" },
+    { "{path: policies.csv, changes: true}", "e", "holds only changes" },
+    { "policies.csv", "{name: A, from: POLICY.AGENT}", "is a new key" },
+    { "policies.csv", "{name: A, from: POLICY.PRODUKT}", "did you mean `PRODUCT`" },
+};
+
+START_TEST(what_cannot_be_inherited_is_refused)
+{
+    write_family(impossibles[_i].source, impossibles[_i].column);
+    assert_contains(shell_expect(2, "loadsmith check job.yaml < policies.csv").err, impossibles[_i].message);
+}
+END_TEST
+
+/* Enough rows for several rounds of loading. The two entities share the source. */
+START_TEST(inheriting_agrees_with_a_plain_join)
+{
+    enum { PARENTS = 40000 };
+    struct rng rng = { 3 };
+    struct buffer rows = { 0 }, expected = { 0 };
+    buffer_add_text(&rows, "type,p,c,v,filler\n");
+    buffer_add_text(&expected, "V\n");
+    for (unsigned i = 0; i < PARENTS; i++) {
+        unsigned parent = rng_below(&rng, PARENTS);
+        buffer_printf(&rows, "C,%u,%u,,\nP,%u,,v%u,%040d\n", parent, i, i, i * 7, 0);
+        buffer_printf(&expected, "v%u\n", parent * 7);
+    }
+    write_bytes("all.csv", buffer_span(&rows));
+    write_text("job.yaml", CSV_JOB "entities:\n- {name: P, source: all.csv, where: {type: P}, key: p}\n"
+                                   "- {name: C, source: all.csv, where: {type: C}, parent: P, key: [p, c],\n"
+                                   "   columns: [{name: V, from: P.v}]}\n");
+    ck_assert(strcmp(entity_text(run_job("--threads 2"), "C", FILE_UPSERT), buffer_text(&expected)) == 0);
+    buffer_free(&rows);
+    buffer_free(&expected);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, lookups_find_these_values, 0, COUNT_OF(findings));
+    tcase_add_loop_test(tests, a_faulty_lookup_stops_the_run, 0, COUNT_OF(faults));
+    tcase_add_test(tests, unknown_codes_are_listed_but_do_not_travel);
+    tcase_add_test(tests, a_child_uses_its_ancestors_columns);
+    tcase_add_loop_test(tests, what_cannot_be_inherited_is_refused, 0, COUNT_OF(impossibles));
+    tcase_add_test(tests, inheriting_agrees_with_a_plain_join);
+}
