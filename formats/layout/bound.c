@@ -62,8 +62,9 @@ static struct choice bind_choice(const struct writer *w, const struct program *p
     return c;
 }
 
-void steps_bind(struct arena *mem, const struct writer *w, const struct program *program, struct bound *b)
+struct bound *steps_bind(struct arena *mem, const struct writer *w, const struct program *program)
 {
+    struct bound *b = arena_take(mem, 1, sizeof *b);
     const struct steps *steps = program->steps;
     *b = (struct bound){ .program = program, .steps = steps, .taken_count = steps->count, .lines = program->count };
     b->room = steps->room;
@@ -80,6 +81,7 @@ void steps_bind(struct arena *mem, const struct writer *w, const struct program 
         b->choices[i] = bind_choice(w, program, i);
         b->other_lines += program->lines[i].column < 0;
     }
+    return b;
 }
 
 /* Whether a value is NULL cannot be foretold, so nothing branches on it. */

@@ -25,6 +25,6 @@ struct bound {
 };
 
 /* The result lives in `mem`, and reads `values` and `piece` from the writer. */
-void steps_bind(struct arena *mem, const struct writer *w, const struct program *program, struct bound *b);
+struct bound *steps_bind(struct arena *mem, const struct writer *w, const struct program *program);
 /* Lists the steps that the writer's row takes, and counts its lines and values. */
 void steps_select(struct writer *w, struct bound *b);

@@ -1,6 +1,12 @@
 #include "formats/layout/lines.h"
 
-#include <assert.h>
+/* The parser lets nothing of a row into a header or trailer, which have none. */
+static const struct rows *rows_of(const struct writer *w)
+{
+    if (!w->rows)
+        __builtin_unreachable();
+    return w->rows;
+}
 
 static bool write_field(struct writer *w, const struct item *item, struct span value)
 {
@@ -17,23 +23,24 @@ static bool write_field(struct writer *w, const struct item *item, struct span v
 
 static uint64_t number_of(const struct writer *w, const struct item *item)
 {
-    if (item->from == FROM_PARTITION || item->from == FROM_PART)
-        return item->from == FROM_PART ? w->file.part : w->file.partition;
-    assert(w->rows); /* the parser allows all else only in a record */
     switch (item->from) {
+    case FROM_PARTITION:
+        return w->file.partition;
+    case FROM_PART:
+        return w->file.part;
     case FROM_VALUES:
         return w->values;
     case FROM_PIECE:
         return w->piece;
     case FROM_POSITION:
     case FROM_PARENT_POSITION: {
-        const uint64_t *numbers = family_numbers(w->rows, item->from);
+        const uint64_t *numbers = family_numbers(rows_of(w), item->from);
         return numbers ? numbers[w->row] : item->from == FROM_POSITION;
     }
     case FROM_KEY:
-        return w->rows->keys[item->level - 1][w->row];
+        return rows_of(w)->keys[item->level - 1][w->row];
     default:
-        return column_numbers(w->form, w->rows, item->column)[w->row];
+        return column_numbers(w->form, rows_of(w), item->column)[w->row];
     }
 }
 
@@ -53,8 +60,7 @@ static void add_fill(struct buffer *out, char fill, size_t count)
 
 static struct span prepared_of(const struct writer *w, const struct item *item)
 {
-    assert(w->rows);
-    return batch_span(w->rows->batch, w->rows->prepared[item->slot][w->row]);
+    return batch_span(rows_of(w)->batch, rows_of(w)->prepared[item->slot][w->row]);
 }
 
 static size_t padding_of(const struct item *item, struct span bytes)

@@ -15,7 +15,7 @@ struct renderer {
     struct writer writer;
     struct rendering *out;
     struct arena mem;
-    struct bound bound[3];
+    struct bound *bound[3]; /* by operation, once a row needs it */
     uint64_t lines;
     char *start, *limit;        /* of the output's buffer, which a long value may move */
     const struct mark *old_end; /* of the marks that still tell where the buffer holds spaces */
@@ -260,10 +260,10 @@ static struct bound *bound_for(struct renderer *r, uint32_t row)
 {
     const struct writer *w = &r->writer;
     const struct program *program = record_program(w->form, w->file.kind, w->rows, row);
-    struct bound *b = &r->bound[program - w->form->record];
-    if (!b->room)
-        steps_bind(&r->mem, w, program, b);
-    return b;
+    struct bound **b = &r->bound[program - w->form->record];
+    if (!*b)
+        *b = steps_bind(&r->mem, w, program);
+    return *b;
 }
 
 INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count)

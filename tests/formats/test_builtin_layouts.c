@@ -211,6 +211,16 @@ START_TEST(the_sap_example_writes_309_characters_a_line)
 }
 END_TEST
 
+START_TEST(the_idoc_example_numbers_its_segments)
+{
+    shell_expect(0, "loadsmith run '%s/examples/sap-idoc/job.yaml' --state state --output out", SOURCE_ROOT);
+    const char *segments = shell_expect(0, "grep ^Z2 out/G000001/POLICY.001.idoc | cut -c 3-7,49-63 | xargs").out;
+    ck_assert_str_eq(segments, "POLIC100000100000001 TERM0100000200000102 EVENT100000300000203 TERM0100000400000102 "
+                               "EVENT100000500000403 POLIC200000100000001 TERM0200000200000102 EVENT200000300000203\n");
+    ck_assert_uint_eq(text_length(read_bytes("out/G000001/POLICY.001.idoc")), 2 * 525 + 8 * 1064);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, gis_style_writes_a_line_for_each_value);
@@ -223,5 +233,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_name_that_the_target_cannot_take_is_refused_before_the_run, 0, 3);
     tcase_add_loop_test(tests, every_layout_takes_every_kind_of_entity, 0, 3);
     tcase_add_test(tests, the_sap_example_writes_309_characters_a_line);
+    tcase_add_test(tests, the_idoc_example_numbers_its_segments);
     tcase_add_test(tests, the_command_lists_layouts_and_prints_one);
 }

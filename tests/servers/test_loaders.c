@@ -188,11 +188,27 @@ START_TEST(a_value_that_the_table_cannot_hold_fails_the_load)
 }
 END_TEST
 
+START_TEST(postgres_takes_a_schema_and_another_encoding)
+{
+    const struct server *s = &servers[0];
+    start(s, "zstd");
+    write_text("job.yaml", "layout: postgres\nencoding: ISO-8859-15\nnewline: crlf\nconstants: {schema: \"it's\"}\n"
+                           "entities: [{name: NOTE, source: notes.csv, constants: {table: é}}]");
+    write_text("notes.csv", "text\n5 €\n");
+    sql(s->client, "CREATE SCHEMA \"it's\";");
+    run_job("");
+    shell_expect(0, "cd out/G000001 && ENTITY=NOTE && %s", s->load_entity);
+    const char *held = sql(s->client, "SELECT text FROM \"it's\".é;");
+    ck_assert_str_eq(held, "5 €\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, load_applies_each_file_under_foreign_keys, 0, COUNT_OF(servers));
     tcase_add_loop_test(tests, one_script_creates_expands_and_loads_an_entity, 0, 4 * COUNT_OF(servers));
+    tcase_add_test(tests, postgres_takes_a_schema_and_another_encoding);
     tcase_add_loop_test(tests, changes_that_the_server_refuses_leave_nothing_behind, 0, COUNT_OF(servers));
     tcase_add_loop_test(tests, a_value_that_the_table_cannot_hold_fails_the_load, 0, COUNT_OF(servers));
 }
