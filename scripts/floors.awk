@@ -1,4 +1,5 @@
 # Holds C files to the architecture: a folder includes only from the floors below it, and only cli/ prints or exits.
+# assert() may state an invariant anywhere: like a crash, it ends the program only through a bug.
 BEGIN {
     below["base"] = ""
     below["formats"] = "base"
@@ -57,7 +58,7 @@ own == "" { next }
 
 own != "cli" {
     code = " " code_of($0) " "
-    if (code ~ /[^A-Za-z0-9_.>](v?printf|puts|putchar|perror|errx?|warnx?|exit|quick_exit|abort|assert) *\(/ ||
+    if (code ~ /[^A-Za-z0-9_.>](v?printf|puts|putchar|perror|errx?|warnx?|exit|quick_exit|abort) *\(/ ||
         code ~ /[^A-Za-z0-9_.>](stdout|stderr)[^A-Za-z0-9_]/)
         report("only cli/ prints or exits: return an error instead")
 }
