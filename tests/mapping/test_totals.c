@@ -83,7 +83,7 @@ START_TEST(groups_have_a_limit)
     shell_expect(0, "echo k,t,n,v > e.csv; seq %d | sed 's/.*/&,a,&,1/' >> e.csv", MOST_GROUPS);
     ck_assert_uint_eq(run_job("")->entities->tally.totals->group_count, MOST_GROUPS);
     shell_expect(0, "echo 0,a,0,1 >> e.csv");
-    assert_contains(shell_expect(2, RUN).err, "job.yaml:8: this business total has more than 10,000 groups");
+    assert_contains(shell_expect(2, RUN).err, "job.yaml:9: this business total has more than 10,000 groups");
 }
 END_TEST
 
