@@ -1,5 +1,5 @@
 /* Where a renderer put each value, which lets a compressor look for matches in the few places that can have them.
- * Marks are only advice: a compressor compares the bytes, so wrong marks cost size and never correctness. */
+ * It takes their word for where padding is, and compares all other bytes. */
 #pragma once
 
 #include "base/memory.h"

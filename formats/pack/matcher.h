@@ -11,7 +11,8 @@ enum { MATCHER_WINDOW_LOG = 24, MATCHER_SHORTEST = 4 };
 
 /* Zero it to start. */
 struct matcher {
-    bool vector; /* set it from machine_has_avx2 */
+    bool vectors; /* set it from machine_has_avx2 */
+    unsigned frames;
     LIST(ZSTD_Sequence) sequences;
     LIST(struct hole_history) holes;
 };

@@ -11,7 +11,7 @@ static void *zstd_new(void)
 {
     struct zstd_packer *p = memory_zeroed(1, sizeof *p);
     p->context = memory_checked(ZSTD_createCCtx());
-    p->matcher.vector = machine_has_avx2();
+    p->matcher.vectors = machine_has_avx2();
     return p;
 }
 
