@@ -47,7 +47,8 @@ add_floor(formats formats base builtin_layouts zstd_static csv_library PkgConfig
 add_floor(keyconv keyconv base PkgConfig::xxhash)
 add_floor(mapping mapping formats keyconv PkgConfig::pcre2 PkgConfig::xxhash)
 add_floor(state gen/state mapping keyconv PkgConfig::sqlite PkgConfig::crypto)
-add_floor(handoff gen/handoff state PkgConfig::curl)
+add_floor(handoff gen/handoff state ${CMAKE_DL_LIBS})
+target_include_directories(handoff PUBLIC ${curl_INCLUDE_DIRS}) # only `send` loads libcurl, which is slow to start
 add_floor(plan gen/plan state)
 add_floor(run gen/run state)
 add_floor(cli cli run plan handoff)

@@ -2,6 +2,7 @@
 
 #include "cli/open_job.h"
 #include "formats/value/date.h"
+#include "gen/handoff/status_expect.h"
 
 #include <time.h>
 
@@ -69,5 +70,7 @@ bool start_run_request(const struct arguments *args, struct run_request *request
 {
     *request = (struct run_request){ .job = open_job(args, args->operands[0], err),
                                      .incremental = option_given(args, "incremental") };
-    return request->job && choose_entities(args, request, err) && date_run_request(args, args->mem, request, err);
+    struct expectations checked_early;
+    return request->job && expectations_read(args->mem, request->job, &checked_early, err) &&
+           choose_entities(args, request, err) && date_run_request(args, args->mem, request, err);
 }

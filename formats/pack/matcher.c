@@ -245,8 +245,8 @@ ALWAYS_INLINE void cover_usual(struct parse *p, struct walk *w, bool thorough, d
         const struct mark *source = look_beside(m, above, widest);
         source = repeats ? above : source;
         /* From the last byte of padding, to be sure that both are filled with the same. */
-        uint64_t bits =
-            differ_twice(text + m->pad_end - 1, text + source->pad_end - 1, differ) & ~(uint64_t)(m->pad_end == m->end);
+        uint64_t bits = differ_twice(text + m->pad_end - 1, text + source->pad_end - 1, differ) &
+                        (UINT64_MAX - (m->pad_end == m->end));
         uint32_t tail = padding(m) + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63) - 1;
         if (bits & 1 || tail < MATCHER_SHORTEST || padding(source) < padding(m))
             break;

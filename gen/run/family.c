@@ -82,8 +82,8 @@ static bool join_family(struct run *run, struct task *task, struct task *parent,
 bool families_form(struct run *run, struct error *err)
 {
     for (struct task *task = run->tasks; task < run->tasks + run->manifest.entity_count; task++)
-        for (struct task *parent = run->tasks; parent < task; parent++)
-            if (parent->spec == nest_parent(task->spec) && !join_family(run, task, parent, err))
+        for (struct task *parent = run->tasks; nest_parent(task->spec) && parent < task; parent++)
+            if (strcmp(parent->spec->name, task->spec->parent->name) == 0 && !join_family(run, task, parent, err))
                 return false;
     return true;
 }

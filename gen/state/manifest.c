@@ -246,8 +246,8 @@ static bool is_in_a_family(const struct manifest *m, const struct manifest_entit
 struct form_spec manifest_form_spec(const struct manifest *m, const struct manifest_entity *e, struct place at)
 {
     return (struct form_spec){
-    .depth = depth_of(m, e),
-    .nested = is_in_a_family(m, e),
+        .depth = depth_of(m, e),
+        .nested = is_in_a_family(m, e),
         .entity = e->name,
         .at = at,
         .schema = e->schema,

@@ -1,19 +1,26 @@
 #include "tests/support/project.h"
 
 #define ENTITIES(source)                                                                                               \
-    "entities:\n- {name: T, source: " source ", where: {type: T}, parent: P, key: [p, n], columns: [{name: K, key_level: 1}, v]}\n" \
-    "- {name: P, source: " source ", where: {type: P}, key: p, columns: [{name: K, key_level: 1}, {name: n, type: integer}]}\n"
+    "entities:\n- {name: T, source: " source                                                                           \
+    ", where: {type: T}, parent: P, key: [p, n], columns: [{name: K, key_level: 1}, v]}\n"                             \
+    "- {name: P, source: " source                                                                                      \
+    ", where: {type: P}, key: p, columns: [{name: K, key_level: 1}, {name: n, type: integer}]}\n"
 #define CSV_JOB "layout: csv\ncompression: none\nmax_rejects: 9\n"
 
 START_TEST(standard_input_feeds_several_entities)
 {
     write_text("job.yaml", CSV_JOB ENTITIES("\"-\""));
     const char *long_value = arena_printf(test_arena(), "%070000d", 7);
-    write_text("all.csv", arena_printf(test_arena(), "type,p,n,v\nT,B,x,\"a \"\"b\"\"\"\nP,A,1,\n\nT,A,y,%s\nP,B,2,\nT,A,z,\"\"\nP,C,bad,\n", long_value));
+    write_text("all.csv",
+               arena_printf(test_arena(),
+                            "type,p,n,v\nT,B,x,\"a \"\"b\"\"\"\nP,A,1,\n\nT,A,y,%s\nP,B,2,\nT,A,z,\"\"\nP,C,bad,\n",
+                            long_value));
     const struct manifest *m = run_job("< all.csv");
     ck_assert_str_eq(entity_text(m, "P", FILE_UPSERT), "K,n\n1,1\n2,2\n");
-    ck_assert(strcmp(entity_text(m, "T", FILE_UPSERT), arena_printf(test_arena(), "K,v\n2,\"a \"\"b\"\"\"\n1,%s\n1,\"\"\n", long_value)) == 0);
-    ck_assert(m->entities[0].read == 6 && m->entities[0].filtered == 3 && m->entities[0].rejected == 1 && m->entities[1].filtered == 3);
+    ck_assert(strcmp(entity_text(m, "T", FILE_UPSERT),
+                     arena_printf(test_arena(), "K,v\n2,\"a \"\"b\"\"\"\n1,%s\n1,\"\"\n", long_value)) == 0);
+    ck_assert(m->entities[0].read == 6 && m->entities[0].filtered == 3 && m->entities[0].rejected == 1 &&
+              m->entities[1].filtered == 3);
     assert_contains(read_text("out/G000001/rejects/P.csv"), ",8,n,bad,is not a number,\"P,C,bad,\"\n");
 }
 END_TEST
@@ -51,13 +58,15 @@ START_TEST(a_nested_family_is_run_whole_and_cut_between_families)
     write_nested("layout: gis-style\nmax_file_records: 3\nmax_rejects: 9\nentities:\n" NESTED);
     const struct manifest *m = run_job("--entity C");
     ck_assert(m->entity_count == 2 && m->entities[0].file_count == 2 && m->entities[1].file_count == 0);
-    ck_assert(m->entities->files[0].records == 2 && m->entities->files[1].records == 3 && m->entities->largest_key == 3);
+    ck_assert(m->entities->files[0].records == 2 && m->entities->files[1].records == 3 &&
+              m->entities->largest_key == 3);
     shell_expect(0, "loadsmith verify out/G000001");
     write_text("p.csv", "p,v\nA,bad\nB,2\n");
     write_text("c.csv", "p,c\nB,x\nA,y\nB,z\nB,new\n");
     write_text("job.yaml", "layout: gis-style\nmax_rejects: 9\nentities:\n" NESTED);
     m = run_job("--incremental");
-    ck_assert(m->entities[0].updated == 1 && m->entities[1].rejected == 1 && m->entities[1].updated == 2 && m->entities[1].inserted == 1);
+    ck_assert(m->entities[0].updated == 1 && m->entities[1].rejected == 1 && m->entities[1].updated == 2 &&
+              m->entities[1].inserted == 1);
     write_text("failed.csv", "entity,key1,key2\nP,2,\nC,2,1\nC,2,3\n");
     shell_expect(0, "loadsmith ack job.yaml 2 --failed failed.csv");
     ck_assert_uint_eq(run_job("--incremental")->entities->files->records, 4);
@@ -69,8 +78,11 @@ static const struct {
 } impossible_nests[] = {
     { "layout: csv\nentities:\n" NESTED, "nest" },
     { "layout: gis-style\nentities:\n" NESTED "- {name: X, source: p.csv, key: v}\n"
-      "- {name: D, source: {path: c.csv, trim: true}, parent: P, key: [p, c], columns: [{name: c, refers: X}]}\n", "D is loaded with P, but refers to X" },
-    { "layout: gis-style\nentities:\n" NESTED "- {name: D, source: {path: c.csv, changes: true}, parent: P, key: [p, c]}\n", "holds only changes" },
+      "- {name: D, source: {path: c.csv, trim: true}, parent: P, key: [p, c], columns: [{name: c, refers: X}]}\n",
+      "D is loaded with P, but refers to X" },
+    { "layout: gis-style\nentities:\n" NESTED
+      "- {name: D, source: {path: c.csv, changes: true}, parent: P, key: [p, c]}\n",
+      "holds only changes" },
 };
 
 START_TEST(what_cannot_be_nested_is_refused)

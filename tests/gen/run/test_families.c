@@ -8,17 +8,19 @@ enum { POLICIES = 2500, MOST_ROWS = POLICIES * 16, PARTITIONS = 3 };
 static const char *const names[] = { "POLICY", "TERM", "EVENT", "NOTE" };
 static const int parents[] = { -1, POLICY, TERM, POLICY };
 
-static const char layout[] =
-    "name: tree\nextension: txt\nrecord:\n"
-    "- fields: [{from: entity, width: 7}, {from: operation, width: 1}, {from: key1, width: 5}, {from: key2, width: 2},\n"
-    "           {from: key3, width: 2}, {from: depth, width: 2}, {from: position, width: 3}, {from: parent_position, width: 3}]\n"
-    "- {each: column, fields: [{from: value, width: 8}, {text: \"|\"}]}\n";
+static const char layout[] = "name: tree\nextension: txt\nrecord:\n"
+                             "- fields: [{from: entity, width: 7}, {from: operation, width: 1}, {from: key1, width: "
+                             "5}, {from: key2, width: 2},\n"
+                             "           {from: key3, width: 2}, {from: depth, width: 2}, {from: position, width: 3}, "
+                             "{from: parent_position, width: 3}]\n"
+                             "- {each: column, fields: [{from: value, width: 8}, {text: \"|\"}]}\n";
 
 static const char job[] =
     "layout: tree.yaml\ncompression: none\npartitions: 3\nmax_deletes: 100%\nentities:\n"
     "- {name: POLICY, source: all.csv, where: {type: POLICY}, key: a, nest: true, columns: [v]}\n"
     "- {name: TERM, source: all.csv, where: {type: TERM}, parent: POLICY, key: [a, b], columns: [v]}\n"
-    "- {name: EVENT, source: all.csv, where: {type: EVENT}, parent: TERM, key: [a, b, c], columns: [{name: v, type: integer}], total: v}\n"
+    "- {name: EVENT, source: all.csv, where: {type: EVENT}, parent: TERM, key: [a, b, c], columns: [{name: v, type: "
+    "integer}], total: v}\n"
     "- {name: NOTE, source: all.csv, where: {type: NOTE}, parent: POLICY, key: [a, b], columns: [v]}\n";
 
 struct row {
@@ -35,7 +37,9 @@ static void add_rows(struct rng *rng, int entity, struct row *parent, unsigned c
 {
     for (unsigned n = 0; n < count; n++) {
         struct row *row = &rows[row_count++];
-        *row = (struct row){ .entity = entity, .parent = parent, .root = parent ? parent->root : row, .value = rng_below(rng, 1000) };
+        *row = (struct row){
+            .entity = entity, .parent = parent, .root = parent ? parent->root : row, .value = rng_below(rng, 1000)
+        };
         if (parent)
             memcpy(row->legacy, parent->legacy, sizeof row->legacy);
         row->levels = parent ? parent->levels + 1 : 1;
@@ -73,7 +77,8 @@ static void write_source(struct rng *rng)
     buffer_add_text(&csv, "type,a,b,c,v\n");
     for (size_t i = 0; i < row_count; i++)
         if (!order[i]->gone)
-            buffer_printf(&csv, "%s,A%u,B%u,C%u,%u\n", names[order[i]->entity], order[i]->legacy[0], order[i]->legacy[1], order[i]->legacy[2], order[i]->value);
+            buffer_printf(&csv, "%s,A%u,B%u,C%u,%u\n", names[order[i]->entity], order[i]->legacy[0],
+                          order[i]->legacy[1], order[i]->legacy[2], order[i]->value);
     write_bytes("all.csv", buffer_span(&csv));
     buffer_free(&csv);
     for (int entity = root_count ? ENTITIES : 0; entity < ENTITIES; entity++)
@@ -82,13 +87,14 @@ static void write_source(struct rng *rng)
                 number(order[i]);
 }
 
-static void add_family(struct buffer *out, const struct row *row, unsigned *position, unsigned parent_position, long *total)
+static void add_family(struct buffer *out, const struct row *row, unsigned *position, unsigned parent_position,
+                       long *total)
 {
     if (row->gone)
         return;
     unsigned own = ++*position;
-    buffer_printf(out, "%-7s%c%05u%02u%02u%02u%03u%03u\n%-8u|\n", names[row->entity], row->fresh ? 'I' : 'U', row->keys[0], row->keys[1],
-                  row->keys[2], row->levels, own, parent_position, row->value);
+    buffer_printf(out, "%-7s%c%05u%02u%02u%02u%03u%03u\n%-8u|\n", names[row->entity], row->fresh ? 'I' : 'U',
+                  row->keys[0], row->keys[1], row->keys[2], row->levels, own, parent_position, row->value);
     *total += row->entity == EVENT ? row->value : 0;
     for (const struct row *child = row->first_child; child; child = child->next)
         add_family(out, child, position, own, total);
@@ -97,7 +103,9 @@ static void add_family(struct buffer *out, const struct row *row, unsigned *posi
 static void run_and_compare(bool incremental, unsigned threads, size_t batch_bytes)
 {
     struct error err;
-    struct run_request request = { .incremental = incremental, .threads = threads, .batch_bytes = batch_bytes, .date = "2027-01-02" };
+    struct run_request request = {
+        .incremental = incremental, .threads = threads, .batch_bytes = batch_bytes, .date = "2027-01-02"
+    };
     request.job = job_load(test_arena(), "job.yaml", &(struct job_overrides){ 0 }, &err);
     assert_ok(request.job, &err);
     struct run *run = run_new(&request);
@@ -109,7 +117,8 @@ static void run_and_compare(bool incremental, unsigned threads, size_t batch_byt
         for (size_t i = partition; i < root_count; i += PARTITIONS)
             if (roots[i]->changed)
                 add_family(&wanted, roots[i], &(unsigned){ 0 }, 0, &total);
-        ck_assert_msg(strcmp(loader_text(m, &m->entities->files[partition]), buffer_text(&wanted)) == 0, "partition %zu differs", partition + 1);
+        ck_assert_msg(strcmp(loader_text(m, &m->entities->files[partition]), buffer_text(&wanted)) == 0,
+                      "partition %zu differs", partition + 1);
         buffer_free(&wanted);
     }
     ck_assert_str_eq(m->entities[EVENT].total, arena_printf(test_arena(), "%ld", total));
