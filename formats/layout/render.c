@@ -119,13 +119,16 @@ INLINED char *put_cell(struct renderer *r, const struct bound *b, char *to, cons
     return copy_blocks(to, from, len);
 }
 
-/* Returns NULL if the number is not one to write as just its digits. */
-INLINED char *put_number(const struct bound *b, const struct step *s, uint32_t row, uint64_t zeros, char *to)
+/* The step's number if it is one to write as just its digits, or else 0. */
+INLINED uint64_t quick_number(const struct bound *b, const struct step *s, uint32_t row)
 {
     const struct number_input *input = &b->numbers[s->input];
     uint64_t number = input->by_row[row & input->mask];
-    if (!LIKELY(number - 1 < s->most))
-        return NULL;
+    return LIKELY(number <= s->most) ? number : 0;
+}
+
+INLINED char *put_number(const struct step *s, uint64_t number, uint64_t zeros, char *to)
+{
     if (!s->right)
         return put_digits(to, number, zeros, 0);
     for (size_t done = 0; done < s->width; done += BLOCK)
@@ -136,15 +139,19 @@ INLINED char *put_number(const struct bound *b, const struct step *s, uint32_t r
 INLINED bool put_stamps(struct renderer *r, const struct bound *b, uint32_t row, uint64_t zeros)
 {
     const struct steps *steps = b->steps;
-    for (const struct stamp *stamp = steps->stamps; stamp < steps->stamps + steps->stamp_count; stamp++) {
-        char *to = b->board + stamp->at, *end = put_number(b, &stamp->step, row, zeros, to);
-        if (end && !stamp->step.right)
-            fill_blocks(end, stamp->step.fill, stamp->step.width - (size_t)(end - to));
-        if (end)
-            continue;
-        if (!number_write(&r->writer, stamp->step.item))
+    for (size_t i = 0; i < steps->stamp_count; i++) {
+        const struct step *s = &steps->stamps[i].step;
+        char *to = b->board + steps->stamps[i].at;
+        uint64_t number = quick_number(b, s, row);
+        if (number) {
+            char *end = put_number(s, number, zeros, to);
+            if (!s->right)
+                fill_blocks(end, s->fill, s->width - (size_t)(end - to));
+        } else if (number_write(&r->writer, s->item)) {
+            memcpy(to, buffer_text(&r->writer.work.bytes), r->writer.work.bytes.len);
+        } else {
             return false;
-        memcpy(to, r->writer.work.bytes.data, r->writer.work.bytes.len);
+        }
     }
     return true;
 }
@@ -213,7 +220,9 @@ INLINED char *put_step(struct renderer *r, const struct bound *b, const struct s
         len = cell.len;
         end = put_cell(r, b, to, in.text + cell.at, len);
     } else if (s->kind != STEP_FILL) {
-        if ((end = put_number(b, s, row, in.zeros, to))) {
+        uint64_t number = quick_number(b, s, row);
+        if (number) {
+            end = put_number(s, number, in.zeros, to);
             len = (size_t)(end - to);
         } else {
             if (!(end = put_by_codec(r, b, s, to)))
@@ -243,7 +252,9 @@ INLINED char *put_record(struct renderer *r, const struct bound *b, struct input
             end = put_cell(r, b, to, in.text + cell->at, cell->len);
         } else if (s->kind == STEP_COLUMN) {
             end = put_column(r, b, s, in, row, to, marks);
-        } else if (s->kind != STEP_BARE_DIGITS || !(end = put_number(b, s, row, in.zeros, to))) {
+        } else if (s->kind == STEP_BARE_DIGITS && quick_number(b, s, row)) {
+            end = put_digits(to, quick_number(b, s, row), in.zeros, 0);
+        } else {
             r->writer.row = row;
             if (!(to = put_step(r, b, s, in, row, to, marks)))
                 return NULL;

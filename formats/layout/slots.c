@@ -59,11 +59,18 @@ static bool spelling_is_special(const struct codec *c, const struct byte_set *se
     return false;
 }
 
+/* Whether a value could be written like the token with none of the token's bytes in it. */
+static bool is_odd_token(const struct codec *c, struct literal token)
+{
+    return (token.raw && !c->encoding->ascii) ||
+           (c->field->style->always && token.text.len && token.text.data[0] == c->field->style->open);
+}
+
 static enum treatment choose_treatment(const struct codec *c, const struct byte_set *special)
 {
     const struct field *f = c->field;
     bool odd_fill = f->fill.raw || f->fill.text.len > 1,
-         odd_token = (f->null.raw || f->empty.raw) && !c->encoding->ascii;
+         odd_token = is_odd_token(c, f->null) || is_odd_token(c, f->empty);
     if (c->right || f->prefix || odd_fill || odd_token || f->style->longest || !c->null.data ||
         (type_is_number(c->type) && !codec_keeps_spelling(c)) ||
         (c->type != TYPE_TEXT && spelling_is_special(c, special)))
@@ -99,7 +106,7 @@ static void watch_edges(struct slot *slot, bool quoted)
     }
     if ((f->null.text.len && f->null.text.data[0] == ' ') || (f->empty.text.len && f->empty.text.data[0] == ' '))
         slot->bad_first = ' ';
-    slot->bad_empty = c->empty.data || f->style->open;
+    slot->bad_empty = c->empty.data || (f->style->open && !quoted);
 }
 
 static void plan_slot(struct slot *slot)

@@ -83,6 +83,7 @@ static const struct {
     { "", "style: slash, null: '\\N'", "text", "\\N\n", BYTES("\\\\N\\n"), NULL },
     { "", "style: slash, width: 3", "text", "\\\\", { 0 }, "(4 bytes for 3)" },
     { "", "style: json", "text", "\x01\"", BYTES("\"\\u0001\\\"\""), NULL },
+    { "", "style: json, null: '\"N\"'", "text", "N", { 0 }, "like NULL" },
     { "", "style: json", "date", "2024-02-29", BYTES("\"2024-02-29\""), NULL },
 };
 
