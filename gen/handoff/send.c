@@ -116,6 +116,7 @@ static bool carry_files(struct delivery *d, struct far *first, struct arena *mem
     {
         struct far *f = atomic_exchange(&first_taken, true) ? far_open(d->destination) : first;
         struct error failure;
+        f->admitted = true;
         for (size_t i; !d->stopped && (i = next++) < count;)
             if (!carry(d, f, order[i], &failure) && !atomic_exchange(&d->stopped, true))
                 *err = failure;
@@ -139,13 +140,13 @@ static bool carry_all(struct delivery *d, struct far *f, struct arena *mem, stru
     if (!inspect(d, f, err) || !carry(d, f, d->manifest, err) || !carry_files(d, f, mem, err))
         return false;
     delivery_write_sums(d, mem);
-    return carry(d, f, d->sums, err) && inspect(d, f, err);
+    return carry(d, f, d->sums, err) && inspect(d, f, err) && custody_check_all_there(d, false, err);
 }
 
 static bool hand_over(struct delivery *d, struct far *f, struct error *err)
 {
     for (unsigned failures = 0; !custody_hand_over(d, f, err);)
-        if (!delivery_retry(d, f, &failures, err) || !inspect(d, f, err))
+        if (!delivery_retry(d, f, &failures, err) || !inspect(d, f, err) || !custody_check_all_there(d, true, err))
             return false;
     return true;
 }
@@ -179,8 +180,8 @@ static void summarise(const struct delivery *d, struct arena *mem, struct send_r
     }
 }
 
-bool send_generation(struct state *s, uint64_t number, const struct send_request *request, struct send_result *result,
-                     struct error *err)
+static bool pack_and_deliver(struct state *s, uint64_t number, const struct send_request *request,
+                             struct send_result *result, struct error *err)
 {
     const struct generation *g = find(s, number, err);
     const struct manifest *m =
@@ -194,5 +195,19 @@ bool send_generation(struct state *s, uint64_t number, const struct send_request
     if (ok)
         summarise(&d, &s->mem, result);
     destination_close(destination);
+    return ok;
+}
+
+/* The state's arena is set aside meanwhile, so that memory does not grow over a backlog of thousands. */
+bool send_generation(struct state *s, uint64_t number, const struct send_request *request, struct send_result *result,
+                     struct error *err)
+{
+    struct arena lasting = s->mem;
+    s->mem = (struct arena){ 0 };
+    bool ok = pack_and_deliver(s, number, request, result, err);
+    if (ok)
+        result->url = arena_text(&lasting, span_of(result->url));
+    arena_free(&s->mem);
+    s->mem = lasting;
     return ok;
 }

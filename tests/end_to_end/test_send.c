@@ -154,6 +154,14 @@ START_TEST(what_stops_standing_on_the_way_is_withdrawn)
 }
 END_TEST
 
+START_TEST(a_file_taken_too_early_fails_the_delivery)
+{
+    write_generation(MANY_ROWS, "");
+    assert_contains(during_send(SEND, FAR, "rm " FAR "/manifest*").err, "the folder does not list it");
+    assert_undelivered(FAR);
+}
+END_TEST
+
 START_TEST(one_sender_at_a_time)
 {
     write_generation(MANY_ROWS, "");
@@ -238,6 +246,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_folder_of_another_state_is_left_alone, 0, COUNT_OF(occupants));
     tcase_add_loop_test(tests, a_damaged_file_never_gets_its_name, 0, COUNT_OF(forms));
     tcase_add_loop_test(tests, what_stops_standing_on_the_way_is_withdrawn, 0, COUNT_OF(interruptions));
+    tcase_add_test(tests, a_file_taken_too_early_fails_the_delivery);
     tcase_add_test(tests, one_sender_at_a_time);
     tcase_add_test(tests, a_partly_superseded_generation_is_refused);
     tcase_add_test(tests, generations_go_oldest_first);

@@ -3,17 +3,10 @@
 #include "gen/handoff/send/delivery.h"
 #include "gen/state/digest.h"
 
-enum { LONGEST_SUMS = 256 << 20 };
-
 struct listing {
     const char **names; /* sorted */
     size_t count;
 };
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 static bool list(struct far *f, struct arena *mem, struct listing *out, struct error *err)
 {
@@ -42,17 +35,10 @@ static bool is_our_temporary(const struct delivery *d, const char *name)
     return is_temporary(name) && strstr(name, d->run_mark);
 }
 
-static void collect(void *self, struct span bytes)
-{
-    struct buffer *text = self;
-    if (text->len < LONGEST_SUMS)
-        buffer_add(text, bytes);
-}
-
 static bool sums_are_ours(const struct delivery *d, struct far *f, struct arena *mem, bool *ours, struct error *err)
 {
     struct buffer text = { 0 };
-    bool ok = f->ops->read(f, SUMS_FILE, (struct far_sink){ collect, &text }, err);
+    bool ok = f->ops->read(f, SUMS_FILE, (struct far_sink){ far_collect, &text }, err);
     *ours = strstr(buffer_text(&text), digest_of(mem, d->manifest->cargo.text)) != NULL;
     buffer_free(&text);
     return ok;
@@ -108,7 +94,7 @@ bool custody_inspect(struct delivery *d, struct far *f, struct error *err)
 /* It can be repeated after a failure, since it goes by what custody_inspect has just found. */
 static bool give_name(struct far *f, const struct item *item, struct error *err)
 {
-    if (item->in_place)
+    if (item->in_place && item->has_name)
         return !item->has_part || f->ops->remove(f, item->part, err);
     return !item->has_part ||
            ((!item->has_name || f->ops->remove(f, item->name, err)) && f->ops->rename(f, item->part, item->name, err));
@@ -127,26 +113,27 @@ static bool take_manifest_back(struct delivery *d, struct far *f, struct error *
         manifest->has_name = false;
         return f->ops->remove(f, manifest->name, err);
     }
-    if (!give_name(f, manifest, err))
+    if (!give_name(f, manifest, err) || !f->ops->rename(f, manifest->name, manifest->part, err))
         return false;
     manifest->in_place = manifest->has_name = false;
     manifest->has_part = true;
-    return f->ops->rename(f, manifest->name, manifest->part, err);
+    return true;
 }
 
-static bool check_none_lost(const struct delivery *d, struct error *err)
+bool custody_check_all_there(const struct delivery *d, bool renaming, struct error *err)
 {
     for (const struct item *item = d->items; item < d->items + d->count; item++)
-        if (!item->has_name && (item->in_place || !item->has_part))
+        if (!(item->in_place ? item->has_name : item->has_part) && !(renaming && (item->has_name || item->has_part)))
             return error_system(err, ((struct place){ d->destination->shown, 0 }),
-                                "have the far end wait for the manifest before it takes files; then send again",
-                                "%s was removed during the delivery", item->name);
+                                "have the far end wait for the manifest before it takes files, and let the user list "
+                                "the folder; then send again",
+                                "%s was delivered, but the folder does not list it", item->name);
     return true;
 }
 
 bool custody_hand_over(struct delivery *d, struct far *f, struct error *err)
 {
-    bool ok = check_none_lost(d, err) && take_manifest_back(d, f, err);
+    bool ok = take_manifest_back(d, f, err);
     for (const struct item *item = d->items; ok && item < d->items + d->count; item++)
         ok = item == d->manifest || give_name(f, item, err);
     return ok && give_name(f, d->manifest, err);

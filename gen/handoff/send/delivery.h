@@ -38,6 +38,12 @@ struct delivery {
     atomic_bool stopped;
 };
 
+/* For qsort and bsearch. */
+static inline int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 /* packing.c: lists the items, in the state's arena. */
 bool delivery_pack(struct delivery *d, struct state *s, const struct generation *g, const struct manifest *m,
                    struct error *err);
@@ -53,6 +59,8 @@ bool delivery_retry(struct delivery *d, struct far *f, unsigned *failures, const
 /* custody.c, on one thread. Fails if the folder holds anything but this generation in this form. Notes which of the
  * items' names it has. */
 bool custody_inspect(struct delivery *d, struct far *f, struct error *err);
+/* Fails if the last inspection missed a carried item. Once `renaming` has begun, it may have either name. */
+bool custody_check_all_there(const struct delivery *d, bool renaming, struct error *err);
 /* Gives the carried items their names. */
 bool custody_hand_over(struct delivery *d, struct far *f, struct error *err);
 /* Removes this generation's temporary files, as far as that can be done. */

@@ -4,6 +4,7 @@
 #include "gen/handoff/send/destination.h"
 
 #define SIZE_UNKNOWN UINT64_MAX
+enum { LONGEST_FAR_TEXT = 256 << 20 };
 
 /* *got is less than `size` only at the end. */
 struct far_source {
@@ -16,6 +17,14 @@ struct far_sink {
     void (*take)(void *self, struct span bytes);
     void *self;
 };
+
+/* A sink's `take` for a listing or another small text. `self` is a buffer. */
+static inline void far_collect(void *self, struct span bytes)
+{
+    struct buffer *text = self;
+    if (text->len < LONGEST_FAR_TEXT)
+        buffer_add(text, bytes);
+}
 
 struct far;
 
@@ -36,6 +45,7 @@ struct far_ops {
 struct far {
     const struct far_ops *ops;
     const struct destination *destination;
+    bool admitted;  /* the login is known to be good */
     bool may_pass;  /* the last failure is of a kind that trying again can mend */
     bool broke_off; /* and it came while a file's bytes were going out */
 };

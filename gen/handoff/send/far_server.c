@@ -1,14 +1,16 @@
-/* SFTP and FTP through libcurl. The handle keeps its connection from one request to the next. */
+/* SFTP and FTP through libcurl. The driver keeps the connection from one request to the next. */
 #include "base/files.h"
 #include "gen/handoff/send/far.h"
 #include "gen/handoff/send/server_errors.h"
 
-enum { CONNECT_SECONDS = 30, SILENT_SECONDS = 120, BUFFER_BYTES = 512 << 10, LONGEST_LISTING = 256 << 20 };
+enum { CONNECT_SECONDS = 30, SILENT_SECONDS = 120, BUFFER_BYTES = 512 << 10 };
+enum { LONGEST_POLL_MILLISECONDS = 5 };
 
 struct server {
     struct far far;
     struct arena mem; /* of one request */
     const struct libcurl *curl;
+    CURLM *driver;
     CURL *handle;
     struct server_answer answer;
 };
@@ -63,8 +65,11 @@ static void set_access(struct server *s)
         SET(s, PASSWORD, d->access->password);
     else
         SET(s, NETRC, (long)CURL_NETRC_OPTIONAL);
-    if (d->scheme == SCHEME_FTPS || d->scheme == SCHEME_FTPES)
+    if (d->scheme == SCHEME_FTPS || d->scheme == SCHEME_FTPES) {
         SET(s, USE_SSL, (long)CURLUSESSL_ALL);
+        /* Under TLS 1.3, libcurl's data connections now and then fail to resume the session, which servers demand. */
+        SET(s, SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2 | CURL_SSLVERSION_MAX_TLSv1_2);
+    }
     if (d->access->ca_file)
         SET(s, CAINFO, d->access->ca_file);
     if (d->scheme != SCHEME_SFTP)
@@ -104,9 +109,17 @@ static struct server *begin(struct far *f, const char *name)
     return s;
 }
 
+/* Not curl_easy_perform: in libcurl 7.88 that sleeps for a second before it opens an FTP data connection. */
 static bool perform(struct server *s)
 {
-    s->answer.code = s->curl->easy_perform(s->handle);
+    int running = 0, queued;
+    CURLMcode status = s->curl->multi_add_handle(s->driver, s->handle);
+    while (status == CURLM_OK && (status = s->curl->multi_perform(s->driver, &running)) == CURLM_OK && running)
+        status = s->curl->multi_poll(s->driver, NULL, 0, LONGEST_POLL_MILLISECONDS, NULL);
+    const CURLMsg *done = s->curl->multi_info_read(s->driver, &queued);
+    s->answer.code = done ? done->data.result : CURLE_FAILED_INIT;
+    s->curl->multi_remove_handle(s->driver, s->handle);
+    s->answer.login_cut_off = is_sftp(s) && s->far.admitted;
     return s->answer.code == CURLE_OK;
 }
 
@@ -123,18 +136,11 @@ static bool found_nothing(const struct server *s)
            (!is_sftp(s) && s->answer.code != CURLE_LOGIN_DENIED && strncmp(s->answer.refusal, "550", 3) == 0);
 }
 
-static void collect(void *self, struct span bytes)
-{
-    struct buffer *listing = self;
-    if (listing->len < LONGEST_LISTING)
-        buffer_add(listing, bytes);
-}
-
 static const char **server_list(struct far *f, struct arena *mem, struct error *err)
 {
     struct server *s = begin(f, "");
     struct buffer listing = { 0 };
-    struct far_sink sink = { collect, &listing };
+    struct far_sink sink = { far_collect, &listing };
     SET(s, DIRLISTONLY, 1L);
     SET(s, WRITEDATA, &sink);
     bool ok = perform(s) || found_nothing(s) || fail(s, "list", "the folder", err);
@@ -254,6 +260,7 @@ static bool server_remove(struct far *f, const char *name, struct error *err)
 static void server_close(struct far *f)
 {
     struct server *s = (struct server *)f;
+    s->curl->multi_cleanup(s->driver);
     s->curl->easy_cleanup(s->handle);
     arena_free(&s->mem);
     free(s);
@@ -266,6 +273,7 @@ struct far *far_server(const struct destination *d)
     struct server *s = memory_zeroed(1, sizeof *s);
     s->far = (struct far){ .ops = &ops, .destination = d };
     s->curl = &d->curl;
+    s->driver = memory_checked(d->curl.multi_init());
     s->handle = memory_checked(d->curl.easy_init());
     return &s->far;
 }

@@ -76,11 +76,6 @@ static bool add_loader_file(struct packing *p, const struct manifest *m, const s
     return true;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool check_names_differ(const struct delivery *d, struct arena *mem, struct error *err)
 {
     const char **names = ARENA_NEW(mem, const char *, d->count);

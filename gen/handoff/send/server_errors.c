@@ -6,7 +6,7 @@ bool server_may_recover(const struct server_answer *answer)
         return false;
     switch (answer->code) {
     case CURLE_LOGIN_DENIED:
-        return strncmp(answer->refusal, "421", 3) == 0; /* too many connections */
+        return answer->login_cut_off || strncmp(answer->refusal, "421", 3) == 0; /* too many connections */
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_CONNECT:
@@ -57,7 +57,7 @@ static const char *remedy_for(const struct destination *d, CURLcode code)
     case CURLE_SSL_CONNECT_ERROR:
         return d->scheme == SCHEME_FTPS
                    ? "ftps:// starts with TLS, as on port 990; for AUTH TLS, as on 21, use ftpes://"
-                   : "check the server's TLS settings";
+                   : "check that the server accepts TLS 1.2";
     case CURLE_USE_SSL_FAILED:
         return "the server offers no TLS: use sftp://, or ftp:// with --insecure";
     case CURLE_REMOTE_DISK_FULL:

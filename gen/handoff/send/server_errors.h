@@ -9,6 +9,7 @@ struct server_answer {
     char detail[CURL_ERROR_SIZE];
     char refusal[CURL_ERROR_SIZE]; /* FTP's last reply, if it was negative */
     bool host_key_refused;
+    bool login_cut_off; /* libcurl calls an SSH connection that breaks during the login a refusal */
 };
 
 /* Whether the same request may succeed later. A refused login is never repeated, since that locks accounts. */
