@@ -57,7 +57,7 @@ static bool read_weekdays(struct arena *mem, const struct node *list, unsigned *
             if (!read_weekday_range(range, item->at, days, err))
                 return false;
     }
-    return *days || error_usage(err, list->at, "name some, such as mon-fri", "`weekdays` is empty");
+    return *days || !list || error_usage(err, list->at, "name some, such as mon-fri", "`weekdays` is empty");
 }
 
 static int compare_days(const void *a, const void *b)

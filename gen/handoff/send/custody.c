@@ -48,7 +48,7 @@ static bool check_owner(const struct delivery *d, struct far *f, const struct li
                         struct error *err)
 {
     bool ours = !l->count, rival = false;
-    for (const char **name = l->names; *name; name++) {
+    for (const char **name = l->names; name < l->names + l->count; name++) {
         ours = ours || is_our_temporary(d, *name);
         rival = rival || (is_temporary(*name) && !is_our_temporary(d, *name) && strstr(*name, MANIFEST_FILE) == *name);
     }

@@ -94,7 +94,7 @@ static bool finish(const struct gpg *gpg, struct error *err)
 bool encrypt_check(const char *const *recipients, struct error *err)
 {
     struct arena mem = { 0 };
-    struct gpg gpg;
+    struct gpg gpg = { 0 };
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (nowhere < 0)
         return error_errno(err, "open", "/dev/null");
@@ -128,7 +128,7 @@ const char *encrypt_cargo(const struct cargo *c, const char *const *recipients, 
     if (!path_remove(draft, err))
         return NULL;
     int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_PRIVATE);
-    struct gpg gpg;
+    struct gpg gpg = { 0 };
     if (fd < 0) {
         error_errno(err, "create", draft);
         return NULL;

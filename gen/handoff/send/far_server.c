@@ -114,7 +114,7 @@ static bool perform(struct server *s)
 {
     int running = 0, queued;
     CURLMcode status = s->curl->multi_add_handle(s->driver, s->handle);
-    while (status == CURLM_OK && (status = s->curl->multi_perform(s->driver, &running)) == CURLM_OK && running)
+    while (status == CURLM_OK && s->curl->multi_perform(s->driver, &running) == CURLM_OK && running)
         status = s->curl->multi_poll(s->driver, NULL, 0, LONGEST_POLL_MILLISECONDS, NULL);
     const CURLMsg *done = s->curl->multi_info_read(s->driver, &queued);
     s->answer.code = done ? done->data.result : CURLE_FAILED_INIT;
