@@ -158,6 +158,30 @@ void keytab_prepare(struct keytab *t)
         rebuild_index(t);
 }
 
+/* Most keys are 4 to 16 bytes, which two overlapping words cover. The C library's masked moves stall here, where an
+ * entry is often read just after it was written. */
+ALWAYS_INLINE bool same_bytes(const char *a, const char *b, size_t len)
+{
+    if (len >= 8 && len <= 16)
+        return !((load_u64(a) ^ load_u64(b)) | (load_u64(a + len - 8) ^ load_u64(b + len - 8)));
+    if (len >= 4 && len < 8)
+        return !((load_u32(a) ^ load_u32(b)) | (load_u32(a + len - 4) ^ load_u32(b + len - 4)));
+    return memcmp(a, b, len) == 0;
+}
+
+ALWAYS_INLINE char *put_bytes(char *to, const char *from, size_t len)
+{
+    if (len >= 8 && len <= 16) {
+        store_u64(to, load_u64(from));
+        return store_u64(to + len - 8, load_u64(from + len - 8));
+    }
+    if (len >= 4 && len < 8) {
+        store_u32(to, load_u32(from));
+        return store_u32(to + len - 4, load_u32(from + len - 4));
+    }
+    return mempcpy(to, from, len);
+}
+
 /* Returns the key's slot and fills `key`, or returns the empty slot where it belongs. */
 static inline uint64_t *find(const struct keytab *t, uint64_t hash, uint32_t scope, struct key_text text,
                              struct key *key)
@@ -167,7 +191,7 @@ static inline uint64_t *find(const struct keytab *t, uint64_t hash, uint32_t sco
         if (!tag_matches(*slot, hash))
             continue;
         decode(t, *slot & OFFSET_MASK, key);
-        if (key->scope == scope && span_equal(key->legacy, (struct span){ text.data, text.len }))
+        if (key->scope == scope && key->legacy.len == text.len && same_bytes(key->legacy.data, text.data, text.len))
             break;
     }
     return slot;
@@ -186,7 +210,7 @@ static inline bool append(struct keytab *t, uint64_t *slot, uint64_t hash, const
     *at++ = (char)MIN(key->legacy.len, LONG_KEY);
     if (key->legacy.len >= LONG_KEY)
         at = store_u32(at, (uint32_t)key->legacy.len) - 2;
-    at = mempcpy(at, key->legacy.data, key->legacy.len);
+    at = put_bytes(at, key->legacy.data, key->legacy.len);
     uint64_t rest = key->number;
     for (; rest > 0x7f; rest >>= 7)
         *at++ = (char)(rest | 0x80);
