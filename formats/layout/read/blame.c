@@ -55,7 +55,11 @@ static const char *wrong_known(struct cursor *c, const struct misfit *m)
         return arena_printf(&c->work.mem, "the line has %s within its padding, so it is too short or has stray bytes",
                             shown(c, NULL, (struct span){ m->bytes.data, 1 }));
     struct span found = { m->bytes.data - right, MIN(item->bytes.len, m->bytes.len + right) };
-    if (!item->codec && span_equal(item->bytes, c->reading->form->line_end))
+    struct span end = c->reading->form->line_end;
+    if (end.len && found.len && found.data[0] == end.data[0] && item->bytes.data[0] != end.data[0])
+        return arena_printf(&c->work.mem, "the line ends where the layout writes %s",
+                            shown(c, item->codec, item->bytes));
+    if (!item->codec && span_equal(item->bytes, end))
         return arena_printf(&c->work.mem, "the line should end here, but goes on with %s", shown(c, NULL, found));
     return arena_printf(&c->work.mem, "found %s where the layout writes %s", shown(c, item->codec, found),
                         shown(c, item->codec, item->bytes));

@@ -34,12 +34,20 @@ static int escape_at(const struct style *style, struct span bytes, size_t at, co
     char first = ascii_at(w, bytes, at);
     if (first < 0 || !(style->escapes[(int)first].data || style->refused[(int)first]))
         return -1;
-    if (is_escape(style->escapes[(int)first], bytes, at, w))
+    if (style->escapes[(int)first].data && is_escape(style->escapes[(int)first], bytes, at, w))
         return first;
     for (int c = 0; c < 128; c++)
-        if (style->escapes[c].len && style->escapes[c].data[0] == first && is_escape(style->escapes[c], bytes, at, w))
+        if (style->escapes[c].data && style->escapes[c].data[0] == first && is_escape(style->escapes[c], bytes, at, w))
             return c;
     return -1;
+}
+
+static bool is_stop(const struct codec *c, const char *text)
+{
+    for (unsigned i = 0; i < c->stop_count; i++)
+        if (span_equal(c->stops[i], span_of(text)))
+            return true;
+    return false;
 }
 
 static enum match find_stop(const struct codec *c, struct span rest, const struct field_work *w, size_t *len)
@@ -51,10 +59,11 @@ static enum match find_stop(const struct codec *c, struct span rest, const struc
         if (*len && starts_with(rest, 0, tokens[i]) && starts_with(rest, *len, c->stop))
             return MATCH_WHOLE;
     }
-    bool quoted = style->open && rest.len && ascii_at(w, rest, 0) == style->open;
+    bool lined = is_stop(c, "\n"), quoted = style->open && rest.len && ascii_at(w, rest, 0) == style->open;
     for (*len = quoted; *len < rest.len;) {
         int escaped = quoted || !style->open ? escape_at(style, rest, *len, w) : -1;
-        if (escaped < 0 && !quoted && starts_with(rest, *len, c->stop))
+        /* No value holds a bare line feed, so a line that lacks its stop is not followed into the next. */
+        if (escaped < 0 && !quoted && (starts_with(rest, *len, c->stop) || (lined && ascii_at(w, rest, *len) == '\n')))
             return MATCH_WHOLE;
         quoted = quoted && (escaped >= 0 || ascii_at(w, rest, *len) != style->close);
         *len += escaped < 0 ? 1 : style->escapes[escaped].len;
@@ -218,7 +227,7 @@ static bool holds_trimmed(const struct codec *c, struct span bytes, struct span 
 
 bool field_read(const struct codec *c, struct span bytes, struct field_work *w, struct span *value)
 {
-    if (c->type == TYPE_TEXT && c->empty.data && span_equal(bytes, c->empty)) {
+    if (c->empty.data && span_equal(bytes, c->empty) && c->type == TYPE_TEXT) {
         *value = (struct span){ bytes.data, 0 };
         return true;
     }

@@ -28,7 +28,7 @@ static unsigned fact_of(const struct reading *r, const struct item *item)
 
 static bool same_token(struct span a, struct span b)
 {
-    return !a.data == !b.data && span_equal(a, b);
+    return a.data && b.data ? span_equal(a, b) : a.data == b.data;
 }
 
 /* Whether two fields of set width spell each key alike. */

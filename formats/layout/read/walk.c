@@ -85,7 +85,7 @@ static inline enum match note(struct cursor *c, const struct probe *p, struct sp
         may_be_value &= f->may_be_value;
     }
     *f = (struct finding){ c->record, is_null, may_be_value, value, bytes, p };
-    return is_null | may_be_value ? MATCH_WHOLE : refuse(c, MISFIT_DIFFERS, p, bytes);
+    return (is_null | may_be_value) ? MATCH_WHOLE : refuse(c, MISFIT_DIFFERS, p, bytes);
 }
 
 static inline bool note_presence(struct cursor *c, unsigned fact, bool present)

@@ -137,6 +137,7 @@ static const struct damage inner_damage[] = {
     { CSV, EDIT("2s/Ana/\"Ana\"/"), ":2: NAME is" },
     { CSV, EDIT("3s/Jr\"/Jr/"), ":3: the file ends within this line, or a field in it never ends" },
     { CSV, EDIT("2s/$/,x/"), ":2: BORN is \"1980-02-29,x\"" },
+    { CSV, EDIT("2s/,1980-02-29//"), ":2: the line ends where the layout writes \",\"" },
     { CSV, EDIT("4d"), "it has 2 records, but the manifest says 3" },
     { CSV, EDIT("4p"), "it has 4 records, but the manifest says 3" },
     { CSV, EDIT("2s/Ana/An/"), "bytes, but the manifest says" },
