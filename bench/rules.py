@@ -24,7 +24,9 @@ RULES: dict[str, dict[str, object]] = {
 
 def write_references(source: Path) -> dict[str, object]:
     claims = f"read_csv('{source}', all_varchar = true)"
-    duckdb.sql(f"copy (select distinct agent, 'N' || agent[3:] as code from {claims} where agent <> '') to 'agents.csv'")
+    duckdb.sql(
+        f"copy (select distinct agent, 'N' || agent[3:] as code from {claims} where agent <> '') to 'agents.csv'"
+    )
     duckdb.sql(
         f"copy (select distinct product, branch, starts, product || starts[3:4] as code from {claims},"
         " (values ('1900-01-01'), ('2010-01-01'), ('2020-01-01')) periods(starts)) to 'tariffs.csv'"

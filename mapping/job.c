@@ -89,7 +89,9 @@ static bool check_entity_name(const struct job_parser *p, const struct entity_sp
 
 static bool check_where(const struct node *where, struct error *err)
 {
-    bool ok = !where || node_count(where);
+    if (!where)
+        return true;
+    bool ok = node_count(where);
     for (size_t i = 0; i < node_count(where); i++)
         ok &= node_item(where, i)->kind == NODE_MAP && node_item(where, i)->count;
     return ok || error_usage(err, where->at, "write `where: {COLUMN: value}`, or a list of such alternatives",

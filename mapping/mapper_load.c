@@ -92,14 +92,27 @@ static bool enter_period(struct load *load, const struct load_part *part, uint32
                                          "look-up `%s`: the row's period holds no day", feed->table.name);
 }
 
+static bool refuse_row(const struct table_feed *feed, struct batch *b, struct error *err)
+{
+    batch_sort_rejects(b);
+    const struct reject *first = b->rejects.items;
+    batch_reject_error(b, first, feed->table.name, err);
+    const int days[] = { feed->first_day, feed->last_day };
+    for (size_t i = 0; i < COUNT_OF(days); i++)
+        if (days[i] >= 0 && first->column == mapping_content(feed->mapping, (size_t)days[i]).column.name)
+            return error_hint(err, "correct the date, leave it blank for an open end, or give `valid` a `format`");
+    return false;
+}
+
 static bool enter_references(struct load *load, struct load_part *part, struct error *err)
 {
     struct lookup_table *t = &load->feed->table;
     struct batch *b = &part->batch;
-    batch_sort_rejects(b);
     if (b->rejects.count)
-        return batch_reject_error(b, b->rejects.items, t->name, err);
+        return refuse_row(load->feed, b, err);
     for (uint32_t row = 0; row < b->rows; row++) {
+        if (b->flags[row] & ROW_FILTERED)
+            continue;
         struct period p = { .key = dictionary_add(&t->keys, batch_span(b, part->keys[row])),
                             .row = (uint32_t)LIST_ADD(load->places, batch_place(b, row)) };
         if (!t->dated && p.key != p.row)

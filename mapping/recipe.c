@@ -202,6 +202,14 @@ static struct flow cleanse(const struct recipe *r, struct pass *pass)
     }
 }
 
+/* The row does not hold a value that was looked up, so its rejects say where to mend it. */
+static void blame_lookup(const struct recipe *r, struct batch *b, size_t first_reject)
+{
+    for (const struct rule *rule = r->rules; rule < r->rules + r->rule_count; rule++)
+        for (size_t i = first_reject; rule->kind == &lookup_rule && i < b->rejects.count; i++)
+            b->rejects.items[i].detail = arena_printf(&b->mem, "after %s", rule->label);
+}
+
 struct cell *recipe_value(const struct recipe *r, struct batch *b, struct pass *pass)
 {
     if (r->plain)
@@ -209,6 +217,7 @@ struct cell *recipe_value(const struct recipe *r, struct batch *b, struct pass *
     struct flow flow = cleanse(r, pass);
     size_t first_reject = b->rejects.count;
     struct cell *cells = flow.parts[0] = reading_apply(&r->reading, b, flow.parts[0]);
+    blame_lookup(r, b, first_reject);
     for (uint32_t row = 0; flow.settled && row < b->rows; row++)
         cells[row] = cell_is_null(flow.settled[row]) ? cells[row] : flow.settled[row];
     retire_rejected(&flow, first_reject);

@@ -182,7 +182,7 @@ bool rule_compile(const struct node *n, struct rule_scope *scope, struct rule *r
     if (rule->kind->merges)
         scope->part_count = 1;
     for (struct content *part = scope->parts + rule->first; part < scope->parts + rule->end; part++) {
-        if (rule->kind->edits_text)
+        if (rule->kind->edits_text || (rule->filler && scope->spec->typed && scope->spec->type == TYPE_TEXT))
             *part = (struct content){ { .name = rule->column }, content_notation(part) };
         if (rule->filler)
             part->column.size = 0;

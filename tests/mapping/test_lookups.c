@@ -57,6 +57,8 @@ static const struct {
     { 1, DATED(""), LOOK("on: D"), RATES "A,2021-01-01,,x\n", "overlaps" },
     { 1, DATED("to: e"), LOOK("on: D"), RATES "B,2020-02-02,2020-02-01,x\n", "holds no day" },
     { 1, DATED("to: e"), LOOK("on: D"), RATES "B,2020-02-30,,x\n", "t.csv:5: t.s" },
+    { 1, DATED("to: e"), LOOK("on: D"), RATES "B,,01/02/2020,x\n", "give `valid` a `format`" },
+    { 0, PLAIN, "type: integer, " LOOK(""), "k,v\nA,x\n", "\"x\" is not a number (after lookup t.v)" },
     { 2, DATED("to: e"), LOOK(""), RATES, "needs a date" },
     { 2, DATED("to: e"), LOOK("on: A"), RATES, "no date column A" },
     { 2, PLAIN, LOOK("on: D"), RATES, "has no periods" },
@@ -67,7 +69,7 @@ static const struct {
     { 2, "source: '-', key: k", LOOK(""), RATES, "standard input" },
 };
 
-START_TEST(a_faulty_lookup_stops_the_run)
+START_TEST(a_faulty_lookup_is_named)
 {
     write_job(faults[_i].lookup, faults[_i].column, faults[_i].table, "A,,2020-01-01\n");
     shell_expect(faults[_i].status == 2 ? 2 : 0, "loadsmith check job.yaml");
@@ -88,6 +90,30 @@ START_TEST(unknown_codes_are_listed_but_do_not_travel)
     shell_expect(0, "sed -i 's/otherwise: x//; /max_rejects/d' job.yaml");
     assert_contains(shell_expect(1, RUN).err, " 1  secret1\n");
     ck_assert_str_eq(read_text("out/rejects/codes/E.csv"), listed);
+}
+END_TEST
+
+/* Numbers here arrive typed, and the table's source passes over one type of record. */
+START_TEST(rules_work_on_copybook_fields)
+{
+    write_text("r.cpy", "       01 R.\n          05 KIND PIC 99.\n          05 CODE PIC 999.\n"
+                        "          05 ENDS PIC 9(8).\n          05 ALIAS REDEFINES ENDS PIC X(8).\n"
+                        "          05 RATE PIC 9V999.\n");
+    write_text("r.dat", "01007000000001255"
+                        "02007202701021000"
+                        "01000202701020500");
+    write_text("job.yaml",
+               CSV_JOB "lookups:\n  t: {key: code, source: {path: r.dat, copybook: r.cpy, encoding: ISO-8859-1,\n"
+                       "      record_types: {by: KIND, types: {ALIAS: 2}, otherwise: skip}}}\n"
+                       "entities:\n- name: E\n  source: {path: r.dat, copybook: r.cpy, encoding: ISO-8859-1}\n"
+                       "  where: {kind: '01'}\n  columns:\n"
+                       "  - {name: ENDS, type: date, format: YYYYMMDD, clean: {nulls: 00000000}}\n"
+                       "  - {name: RATE, type: decimal, scale: 2, clean: round}\n"
+                       "  - {name: P, from: code, clean: {pad: 2}}\n"
+                       "  - {name: T, from: code, type: text, clean: [{nulls: 0}, {default: none}]}\n"
+                       "  - {name: L, from: code, clean: {lookup: t.rate, otherwise: 2}}\n");
+    ck_assert_str_eq(entity_text(run_job(""), "E", FILE_UPSERT),
+                     "ENDS,RATE,P,T,L\n,1.26,07,7,1.000\n2027-01-02,0.50,00,none,2.000\n");
 }
 END_TEST
 
@@ -166,8 +192,9 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lookups_find_these_values, 0, COUNT_OF(findings));
-    tcase_add_loop_test(tests, a_faulty_lookup_stops_the_run, 0, COUNT_OF(faults));
+    tcase_add_loop_test(tests, a_faulty_lookup_is_named, 0, COUNT_OF(faults));
     tcase_add_test(tests, unknown_codes_are_listed_but_do_not_travel);
+    tcase_add_test(tests, rules_work_on_copybook_fields);
     tcase_add_test(tests, a_child_uses_its_ancestors_columns);
     tcase_add_loop_test(tests, what_cannot_be_inherited_is_refused, 0, COUNT_OF(impossibles));
     tcase_add_test(tests, inheriting_agrees_with_a_plain_join);
