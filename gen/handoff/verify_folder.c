@@ -55,8 +55,14 @@ static bool check_is_generation(struct arena *mem, const char *folder, struct er
     for (const char **name = names; names && *name; name++)
         if (**name == 'G' && span_to_number(span_of(*name + 1), &number))
             newest = *name;
-    if (!newest || path_exists(path_join(mem, folder, MANIFEST_FILE)))
+    if (!names || path_exists(path_join(mem, folder, MANIFEST_FILE)))
         return names != NULL;
+    if (path_exists(path_join(mem, folder, MANIFEST_FILE ENCRYPTED_SUFFIX)))
+        return error_usage(err, WHOLE(folder),
+                           "decrypt its files first, with `gpg --decrypt-files *" ENCRYPTED_SUFFIX "` in the folder",
+                           "this delivery is encrypted");
+    if (!newest)
+        return true;
     error_usage(err, WHOLE(folder), NULL, "it holds generations, but is not one itself");
     return error_hint(err, "name one of them, such as %s", path_join(mem, folder, newest));
 }

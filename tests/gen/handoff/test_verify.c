@@ -292,6 +292,8 @@ END_TEST
 START_TEST(an_expanded_delivery_verifies)
 {
     make_generation(ZSTD "\npartitions: 2");
+    shell_expect(0,
+                 "mkdir far && loadsmith send job.yaml \"file://$PWD/far\" --expand && loadsmith verify far/G000001");
     shell_expect(0, "cd " G1 " && zstd -dq --rm *.zst && rm -rf report.html rejects");
     assert_contains(shell_expect(0, VERIFY).out, "G000001 is whole, with files expanded");
     shell_expect(0, "cd " G1 " && sha256sum *.gis layout.yaml manifest.json > SHA256SUMS && loadsmith verify . && "
@@ -324,6 +326,8 @@ START_TEST(what_is_no_generation_is_the_usages_fault)
     assert_contains(shell_expect(2, "loadsmith verify out/G000009").err, "there is no such folder");
     assert_contains(shell_expect(2, "loadsmith verify job.yaml").err, "it is not a folder");
     assert_contains(shell_expect(2, "loadsmith verify out").err, "such as out/G000001");
+    shell_expect(0, "mv " G1 "/manifest.json " G1 "/manifest.json.gpg");
+    assert_contains(shell_expect(2, VERIFY).err, "this delivery is encrypted");
 }
 END_TEST
 
