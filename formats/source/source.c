@@ -1,11 +1,12 @@
 #include "formats/source/source.h"
 
+#include "formats/source/jsonl/jsonl.h"
 #include "formats/source/kind.h"
 
 enum { SMALL_TABLE_BATCH = 256 << 10 };
 
 /* The first whose marker a spec has. The default kind comes last. */
-static const struct source_kind *const kinds[] = { &record_source, &odbc_source, &delimited_source };
+static const struct source_kind *const kinds[] = { &record_source, &odbc_source, &jsonl_source, &delimited_source };
 
 struct source {
     const struct source_kind *kind;
@@ -21,7 +22,7 @@ static const struct source_kind *kind_of(const struct node *spec)
         for (const char *const *marker = kinds[i]->markers; *marker; marker++)
             if (node_get(spec, *marker))
                 return kinds[i];
-    return kinds[COUNT_OF(kinds) - 1];
+    return jsonl_is_named(spec) ? &jsonl_source : kinds[COUNT_OF(kinds) - 1];
 }
 
 static bool check_keys(const struct source_kind *kind, const struct node *spec, struct error *err)
