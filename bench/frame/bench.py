@@ -40,9 +40,12 @@ class Job:
         """The newest one."""
         return max(self.folder.glob("out/G" + "[0-9]" * 6))
 
+    def entities(self) -> Any:
+        """Those in the newest manifest."""
+        return json.loads((self.generation() / "manifest.json").read_text())["entities"]
+
     def entity(self) -> Any:
-        """The first entity in the newest manifest."""
-        return json.loads((self.generation() / "manifest.json").read_text())["entities"][0]
+        return self.entities()[0]
 
     def files(self) -> list[Path]:
         return [self.generation() / file["path"] for file in self.entity()["files"]]

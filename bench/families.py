@@ -1,0 +1,79 @@
+"""Nested families, and many entities from one source."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+
+from frame import Bench, Figure, case, faster, quantity, require, require_same_bytes, within
+from frame.claims import claim_entity
+
+ROW_LAYOUT = """
+record:
+  - separator: "|"
+    fields: [{from: entity}, {from: key1}, {from: key2}, {from: key3}, {each: column, from: value}]
+"""
+FAMILY = {"POLICY": ["policy"], "TERM": ["policy", "term"], "EVENT": ["policy", "term", "event"]}
+ROWS_A_POLICY = 10  # itself, 3 terms, and 2 events of each
+ENTITIES = 40
+
+
+def write_family(policies: int, seed: int) -> None:
+    """Three files, each in an order of its own."""
+    keys = {
+        "POLICY": (1, "'P' || 10000000 + n as policy"),
+        "TERM": (3, "'P' || 10000000 + n // 3 as policy, 'T' || n % 3 as term"),
+        "EVENT": (6, "'P' || 10000000 + n // 6 as policy, 'T' || n // 2 % 3 as term, 'E' || n % 2 as event"),
+    }
+    for name, (each, columns) in keys.items():
+        duckdb.sql(f"""copy (select {columns}, 'C' || hash(n, {seed}) % 900 as code, hash(n) % 100000 as amount,
+            date '2010-01-01' + (hash(n, 2) % 5000)::int as day from range({policies * each}) rows(n)
+            order by hash(n, {seed}, {each})) to '{name}.csv'""")
+
+
+def nest_in_duckdb(out: str) -> None:
+    for name in FAMILY:
+        duckdb.sql(f"create table {name} as from read_csv('{name}.csv', all_varchar = true)")
+    duckdb.sql(f"""
+        create table p as select *, rowid + 1 key1 from policy;
+        create table t as select term.*, key1, row_number() over (partition by key1 order by term.rowid) key2
+            from term join p using (policy);
+        copy (select concat_ws('|', entity, key1, key2, key3, code, amount, day) from (
+            select 'POLICY' entity, key1, 0 key2, 0 key3, code, amount, day from p
+            union all select 'TERM', key1, key2, 0, code, amount, day from t
+            union all select 'EVENT', key1, key2, row_number() over (partition by key1, key2 order by event.rowid),
+                event.code, event.amount, event.day from event join t using (policy, term))
+            order by key1, key2, key3) to '{out}' (header false, quote '', escape '')""")
+
+
+@case(rows=20_000_000)
+def nesting(bench: Bench) -> Iterator[Figure]:
+    """Three levels of unsorted rows, each parent followed by its children in one plain file."""
+    write_family(bench.rows // ROWS_A_POLICY, bench.seed)
+    Path("rows.yaml").write_text(ROW_LAYOUT)
+    columns = ["code", {"name": "amount", "type": "integer"}, {"name": "day", "type": "date"}]
+    entities = [
+        {"name": name, "source": f"../{name}.csv", "key": key, "columns": columns} | ({"parent": up} if up else {})
+        for (name, key), up in zip(FAMILY.items(), [None, *FAMILY], strict=False)
+    ]
+    apart = bench.job(*entities, folder="apart", layout="../rows.yaml", compression="none")
+    nested = bench.job(entities[0] | {"nest": True}, *entities[1:], layout="../rows.yaml", compression="none")
+    ours, unnested = bench.time_run(nested), bench.time_run(apart)
+    theirs = bench.time_peer(nest_in_duckdb, "peer.txt")
+    require_same_bytes(nested.expanded(), "cat peer.txt")
+    yield faster("3 levels, nested", ours, "DuckDB", theirs, at_least=2)
+    extra = max(ours.peak_bytes - unnested.peak_bytes, 0) / 1e6
+    yield quantity("its peak memory, beyond that of the same entities apart", extra, "MB", at_most=512)
+
+
+@case(rows=1_000_000)
+def routing(bench: Bench) -> Iterator[Figure]:
+    """The main job's rows in 40 entities, told apart by one column of one source."""
+    duckdb.sql(f"""copy (select *, 'T' || hash(account) % {ENTITIES} as type
+        from read_csv('{bench.generate("claims")}', all_varchar = true)) to 'typed.csv'""")
+    whole = claim_entity(Path("typed.csv").resolve()) | {"key": ["account", "image"]}
+    one = bench.time_run(bench.job(whole, folder="one"))
+    job = bench.job(*(whole | {"name": f"T{n}", "where": {"type": f"T{n}"}} for n in range(ENTITIES)))
+    many = bench.time_run(job)
+    require(sum(entity["inserted"] for entity in job.entities()) == bench.rows, "rows were lost or doubled")
+    yield within(f"{ENTITIES} entities from one source", many, "one entity", one, at_most=1.5)
