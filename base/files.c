@@ -30,6 +30,31 @@ const char *path_folder(struct arena *mem, const char *path)
     return slash == path ? "/" : arena_text(mem, (struct span){ path, (size_t)(slash - path) });
 }
 
+/* Ends in one slash. */
+static const char *real_folder(struct arena *mem, const char *path, struct error *err)
+{
+    char real[PATH_MAX];
+    if (realpath(path, real))
+        return path_join(mem, real, "");
+    error_errno(err, "find", path);
+    return NULL;
+}
+
+const char *path_between(struct arena *mem, const char *from, const char *to, struct error *err)
+{
+    from = real_folder(mem, from, err);
+    to = from ? real_folder(mem, to, err) : NULL;
+    if (!to)
+        return NULL;
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    const char *path = to + shared;
+    for (const char *rest = from + shared; (rest = strchr(rest, '/')); rest++)
+        path = arena_printf(mem, "../%s", path);
+    return *path ? path : ".";
+}
+
 bool path_is_plain_name(const char *name)
 {
     for (const char *p = name; *p; p++)

@@ -16,6 +16,8 @@ enum {
 /* `name` itself if it is absolute, or if `folder` is NULL or ".". */
 const char *path_join(struct arena *mem, const char *folder, const char *name);
 const char *path_folder(struct arena *mem, const char *path);
+/* The relative path from one existing folder to another. NULL on failure. */
+const char *path_between(struct arena *mem, const char *from, const char *to, struct error *err);
 /* Whether `name` can only mean an ordinary entry of a folder: no slash, control character or leading dot or dash. */
 bool path_is_plain_name(const char *name);
 bool path_exists(const char *path);

@@ -225,7 +225,7 @@ static struct catalog *connect_to(const char *path)
     if (check(c, code))
         sqlite3_busy_timeout(c->db, BUSY_MILLISECONDS);
     /* Only EXTRA flushes the folder after the journal is removed, and that removal is the commit. */
-    execute(c, "PRAGMA synchronous = EXTRA");
+    execute(c, "PRAGMA synchronous = EXTRA; PRAGMA cache_size = 64");
     return c;
 }
 

@@ -23,7 +23,8 @@ bool generations_list(struct state *s, struct generations *out, struct error *er
                       " number IN (SELECT generation FROM " STANDING_LAYERS ") FROM generations ORDER BY 1",
                       "");
     while (query_next(q)) {
-        LIST_ADD(all, (struct generation){ query_number(q, 0), query_text(q, 1, &s->mem), query_text(q, 2, &s->mem),
+        LIST_ADD(all, (struct generation){ query_number(q, 0), query_text(q, 1, &s->mem),
+                                           path_join(&s->mem, s->folder, query_text(q, 2, &s->mem)),
                                            query_text(q, 3, &s->mem), query_number(q, 4), query_number(q, 5),
                                            query_number(q, 6), query_number(q, 7), query_number(q, 8),
                                            query_number(q, 9), query_number(q, 10), query_number(q, 11),

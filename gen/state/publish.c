@@ -61,15 +61,15 @@ const char *publish_staging(struct state *s, const char *run)
 
 bool publish_record(struct state *s, const struct manifest *m, struct span text, struct error *err)
 {
-    char *output = realpath(s->output, NULL);
+    /* From the state's folder, so that a copy of a project never reaches into the original. */
+    const char *output = path_between(&s->mem, s->folder, s->output, err);
     if (!output)
-        return error_errno(err, "find", s->output);
+        return false;
     catalog_run(s->catalog,
                 "INSERT INTO generations(number, run, output, date, incremental, written) VALUES(?,?,?,?,?,?)",
                 "ntttnn", m->generation, m->run, output, m->date, (uint64_t)m->incremental, (uint64_t)time(NULL));
     catalog_run(s->catalog, "INSERT INTO manifests VALUES(?,?,?)", "ntn", m->generation, text.data,
                 (uint64_t)XXH3_64bits(text.data, text.len));
-    free(output);
     return true;
 }
 
@@ -106,8 +106,8 @@ bool publish_recover(struct state *s, struct error *err)
     bool ok = true;
     while (query_next(q)) {
         const char *run = query_text(q, 1, &s->mem);
-        /* The job's output first: the whole project may have been moved or copied since. */
-        const char *outputs[] = { s->output, query_text(q, 2, &s->mem) };
+        /* The job's output first, then the one that it was written to. */
+        const char *outputs[] = { s->output, path_join(&s->mem, s->folder, query_text(q, 2, &s->mem)) };
         const char *name = arena_text(&s->mem, span_of(figure_generation(query_number(q, 0)).text));
         for (size_t i = 0; ok && i < COUNT_OF(outputs); i++) {
             ok = settle(s, outputs[i], query_number(q, 0), run, query_number(q, 3), err);
