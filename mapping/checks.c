@@ -29,7 +29,8 @@ void checks_apply(const struct conditions *checks, struct flow *flow, const stru
 {
     struct batch *b = flow->batch;
     uint8_t *met = arena_take(&b->mem, b->rows, 1);
-    for (const struct condition *c = checks->items; c < checks->items + checks->count; c++) {
+    for (size_t i = 0; i < checks->count; i++) {
+        const struct condition *c = &checks->items[i];
         uint32_t tested = condition_test(c, b, cells, met);
         if (tested < b->rows)
             pass_note_runaway(flow->pass, c->pattern, tested);

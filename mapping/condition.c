@@ -135,7 +135,7 @@ bool conditions_compile(struct arena *mem, struct pattern **patterns, const stru
         out->items[out->count++] = (struct condition){ .kind = IS_ONE_OF, .node = n };
         return compile_condition(mem, patterns, out->items, column, err);
     }
-    for (const struct node *item = n->items; item < n->items + n->count; item++) {
+    for (const struct node *item = n->items; item && item < n->items + n->count; item++) {
         int kind = names_find(condition_keys, item->key);
         bool wanted = kind >= 0;
         if (kind == IS_GIVEN && !node_flag(item, &wanted, err))

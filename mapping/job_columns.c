@@ -104,6 +104,7 @@ static bool place_columns(struct job_parser *p, const struct node *list, struct 
 bool parse_columns(struct job_parser *p, struct entity_spec *entity)
 {
     const struct node *list = node_get(entity->node, "columns");
+    entity->columns = ARENA_NEW(p->mem, struct column_spec, list ? list->count : 0);
     if (!list)
         return true;
     if (list->kind != NODE_LIST || !list->count)
@@ -111,7 +112,6 @@ bool parse_columns(struct job_parser *p, struct entity_spec *entity)
                            "`columns` must list at least one");
     if (list->count > MOST_COLUMNS)
         return error_usage(p->err, list->at, "split the entity", "an entity has at most %d columns", MOST_COLUMNS);
-    entity->columns = ARENA_NEW(p->mem, struct column_spec, list->count);
     if (!place_columns(p, list, entity))
         return false;
     for (size_t i = 0; i < list->count; i++) {

@@ -10,7 +10,7 @@ const struct source_request *mapping_request(struct arena *mem, const struct job
         for (unsigned part = 0; part < step->table->parts; part++)
             LIST_ADD(wanted, (struct wanted_column){ .name = step->from[part], .at = step->at });
     for (const struct column_spec *c = entity->columns; c < entity->columns + all_columns(entity); c++)
-        for (const char *const *from = c->from; from < c->from + c->from_count; from++)
+        for (const char *const *from = c->from; from && from < c->from + c->from_count; from++)
             LIST_ADD(wanted, (struct wanted_column){ *from, c->node->at, ancestor_column(entity, *from, &parent) });
     for (size_t i = 0; i < node_count(entity->where); i++) {
         const struct node *map = node_item(entity->where, i);

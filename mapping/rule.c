@@ -119,7 +119,7 @@ static bool find_kind(const struct node *n, struct rule *rule, struct error *err
         names[i] = kinds[i]->name;
     if (n->kind == NODE_LIST || (n->kind == NODE_MAP && !n->count))
         return error_usage(err, n->at, "write a list such as `clean: [upper, {pad: 8}]`", "this is no rule");
-    for (const struct node *item = n->items; item < n->items + n->count; item++) {
+    for (const struct node *item = n->items; item && item < n->items + n->count; item++) {
         if (names_find(names, item->key) < 0)
             continue;
         if (rule->value)
