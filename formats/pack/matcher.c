@@ -285,6 +285,7 @@ ALWAYS_INLINE void cover_unusual(struct parse *p, struct walk *w, differ_fn *dif
 struct coverers {
     void (*unusual)(struct parse *, struct walk *), (*usual[2])(struct parse *, struct walk *);
 };
+/* NOLINTBEGIN(bugprone-macro-parentheses): `target` is an attribute */
 #define DEFINE_COVERERS(name, target, differ)                                                                          \
     target static void name##_unusual(struct parse *p, struct walk *w)                                                 \
     {                                                                                                                  \
@@ -299,6 +300,8 @@ struct coverers {
         cover_usual(p, w, true, differ);                                                                               \
     }                                                                                                                  \
     static const struct coverers name = { name##_unusual, { name##_quick, name##_thorough } }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_COVERERS(portable, , differ_portable);
 
