@@ -78,7 +78,7 @@ static void describe_value(const struct form *form, enum origin_word from, int c
         c->scale = declared->scale;
         /* A job's size counts characters. As a mere limit it can allow for the longest. */
         if (c->type == TYPE_TEXT && declared->size && counts_utf8_bytes && c->field->width != WIDTH_BY_WORD)
-            c->size *= MOST_CHARACTER_BYTES;
+            c->size = MIN(c->size, MOST_BYTES) * MOST_CHARACTER_BYTES;
     }
     c->format = form->layout->formats[c->type];
     c->pivot = form->layout->pivot;

@@ -121,10 +121,11 @@ static const struct {
       { "x", NULL, "", "y" },
       BYTES("A=x\n01\nA=\nB=y\n02\n"),
       NULL },
-    { "record: [{column: B, when: not null, fields: [{from: value}]}, {column: B, when: 'null', fields: {text: none}},"
+    { "record: [{column: B, when: not null, fields: [{text: =}, {from: value}]}, {column: B, when: 'null', fields: "
+      "{text: none}},"
       " {each: [A], separator: ' ', fields: [{from: ordinal}, {from: type}, {from: value}]}]",
       { "x", NULL, "y", "z" },
-      BYTES("none\n1 text x\nz\n1 text y\n"),
+      BYTES("none\n1 text x\n=z\n1 text y\n"),
       NULL },
     { "record: [{fields: [{each: column, from: indicator, null: {hex: FF}, present: '.'},"
       " {each: column, from: value, width: 2}]}]",

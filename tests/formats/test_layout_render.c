@@ -129,7 +129,8 @@ START_TEST(nothing_is_left_of_the_frame_before)
     static const char *const layouts[] = {
         "gis-style",
         ("width: 260\nfile_header: {fields: {text: '!', width: 260, fill: '!'}}\n"
-         "record: [{each: column, skip_nulls: true, fields: [{from: ordinal}, {from: value, width: 250}]}]"),
+         "record: [{fields: []}, {each: column, skip_nulls: true, fields: [{from: ordinal}, {from: value, width: "
+         "250}]}]"),
         "record: [{each: column, fields: [{from: value, width: 240}, {from: key1, width: 70, fill: '#'}]}]",
     };
     struct rng rng = { 7 };
