@@ -8,9 +8,10 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-enum { READ_STEP = 1 << 16 };
+enum { READ_STEP = 1 << 16, PARTS_AT_ONCE = 128 };
 
 const char *path_join(struct arena *mem, const char *folder, const char *name)
 {
@@ -82,15 +83,27 @@ bool fd_read(int fd, void *into, size_t size, size_t *got, const char *path, str
     return true;
 }
 
+static bool write_parts(int fd, const struct span *parts, size_t count, const char *path, struct error *err)
+{
+    for (size_t done = 0;;) { /* of parts[0] */
+        for (; count && done >= parts->len; parts++, count--)
+            done -= parts->len;
+        if (!count)
+            return true;
+        struct iovec pieces[PARTS_AT_ONCE] = { { (void *)(parts->data + done), parts->len - done } };
+        size_t n = MIN(count, PARTS_AT_ONCE);
+        for (size_t i = 1; i < n; i++)
+            pieces[i] = (struct iovec){ (void *)parts[i].data, parts[i].len };
+        ssize_t written = writev(fd, pieces, (int)n);
+        if (written < 0 && errno != EINTR)
+            return error_errno(err, "write", path);
+        done += written < 0 ? 0 : (size_t)written;
+    }
+}
+
 bool fd_write(int fd, struct span bytes, const char *path, struct error *err)
 {
-    for (size_t done = 0; done < bytes.len;) {
-        ssize_t n = write(fd, bytes.data + done, bytes.len - done);
-        if (n < 0 && errno != EINTR)
-            return error_errno(err, "write", path);
-        done += n < 0 ? 0 : (size_t)n;
-    }
-    return true;
+    return write_parts(fd, &bytes, 1, path, err);
 }
 
 /* Network file systems may report a failed write only here. */
@@ -133,13 +146,18 @@ bool file_write(const char *path, mode_t mode, struct span bytes, struct error *
 
 bool file_append(const char *path, struct span bytes, struct error *err)
 {
+    return file_append_parts(path, &bytes, 1, err);
+}
+
+bool file_append_parts(const char *path, const struct span *parts, size_t count, struct error *err)
+{
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "open", path);
     off_t start = lseek(fd, 0, SEEK_END);
-    bool ok = fd_write(fd, bytes, path, err);
+    bool ok = write_parts(fd, parts, count, path, err);
     /* Whole megabytes only, so that no page is written twice. file_flush reports any failure. */
-    off_t whole = ~(off_t)((1 << 20) - 1), from = start & whole, to = (start + (off_t)bytes.len) & whole;
+    off_t whole = ~(off_t)((1 << 20) - 1), from = start & whole, to = lseek(fd, 0, SEEK_CUR) & whole;
     if (ok && to > from)
         sync_file_range(fd, from, to - from, SYNC_FILE_RANGE_WRITE);
     return close_written(fd, ok, path, err);

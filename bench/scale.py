@@ -12,7 +12,6 @@ from typing import Any
 from frame import Bench, Figure, Job, Timing, case, faster, note, quantity, require, require_same_bytes
 from frame.claims import claim_entity
 
-SERIAL_STAGES = ("read", "keys", "write")
 DISK_BYTES_A_ROW = 300  # of loader file, keys and baseline, with room to spare
 
 
@@ -26,13 +25,15 @@ def cores(bench: Bench) -> Iterator[Figure]:
     require_same_bytes(alone.expanded(), pair.expanded())
     yield faster("two threads", two, "one thread", one, at_least=1.85)
 
-    stages = alone.entity()["stage_seconds"]
-    shares = {stage: stages[stage] / sum(stages.values()) for stage in SERIAL_STAGES}
-    for stage, share in shares.items():
-        yield quantity(f"share of the serial stage `{stage}`", 100 * share, "%", at_most=4)
-    # The serial stages run beside each other and the rest, so only the longest one bounds the gain.
+    timed = alone.entity()
+    work = sum(timed["stage_seconds"].values())
+    for stage, seconds in timed["stage_seconds"].items():
+        yield quantity(f"share of the stage `{stage}`", 100 * seconds / work, "%")
+    serial = timed["serial_seconds"] / work
+    yield quantity("share of the longest serial step", 100 * serial, "%", at_most=4)
+    # The serial steps run beside each other and the rest, so only the longest one bounds the gain.
     for count in (16, 64):
-        yield quantity(f"ceiling on {count} cores (an estimate)", 1 / max(1 / count, *shares.values()), "x")
+        yield quantity(f"ceiling on {count} cores (an estimate)", 1 / max(1 / count, serial), "x")
 
 
 def piped_run(bench: Bench, job: Job, variants: list[str], options: list[str]) -> tuple[Timing, Any]:

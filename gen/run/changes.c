@@ -93,7 +93,7 @@ struct changes *changes_open(struct run *run, struct task *task, struct error *e
     bool ok =
         c->keys &&
         pipeline_run(run->pipeline, &(struct feed){ .self = c, .read = read_stash, .map = hash_keys, .key = note_keys },
-                     NULL, task->summary->stage_seconds, err) &&
+                     NULL, task->summary, err) &&
         stash_rewind(task->stash, err);
     keytab_close(c->keys);
     region_free(&c->last_rows);

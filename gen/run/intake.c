@@ -195,8 +195,7 @@ static bool route(struct run *run, struct task *first, struct error *err)
     struct feed feed = {
         .self = &r, .read = read_source, .map = route_rows, .key = stash_routed, .between_rounds = show_routing
     };
-    return pipeline_run(run->pipeline, &feed, NULL, first->summary->stage_seconds, err) &&
-           source_finish(in->source, err);
+    return pipeline_run(run->pipeline, &feed, NULL, first->summary, err) && source_finish(in->source, err);
 }
 
 bool intake_start(struct run *run, struct task *task, struct error *err)

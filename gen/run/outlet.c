@@ -1,12 +1,8 @@
 #include "gen/run/outlet.h"
 
-#include "base/figures.h"
 #include "base/files.h"
+#include "gen/run/backlog.h"
 #include "gen/state/digest.h"
-
-#include <sys/statvfs.h>
-
-enum { GATHER_BYTES = 256 << 10, SPACE_CHECK_BYTES = 16 << 20, SPACE_LEFT_FREE = 32 << 20 };
 
 struct partition {
     struct arena mem;
@@ -17,6 +13,7 @@ struct partition {
     struct digest *digest;
     struct totals *totals;
     LIST(struct frame) waiting;
+    struct backlog digested, storing;
     uint64_t unchecked_bytes;
 };
 
@@ -78,57 +75,35 @@ static struct manifest_file *current(const struct partition *p)
     return &p->files.items[p->files.count - 1];
 }
 
-/* Stops short of a full disk, which would harm whatever else uses it, the state among them. */
-static bool check_space(struct partition *p, size_t bytes, struct error *err)
-{
-    struct statvfs disk;
-    p->unchecked_bytes += bytes;
-    if (p->unchecked_bytes < SPACE_CHECK_BYTES || statvfs(p->path, &disk) != 0 || !disk.f_blocks)
-        return true;
-    p->unchecked_bytes = 0;
-    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
-    return available >= bytes + SPACE_LEFT_FREE ||
-           error_system(err, ((struct place){ p->path, 0 }),
-                        "free some space, choose another --output, or compress; `run --dry-run` gives the sizes",
-                        "the disk is nearly full, with %s left", figure_bytes(available).text);
-}
-
-static bool append(struct partition *p, struct span bytes, struct error *err)
-{
-    return !bytes.len || (check_space(p, bytes.len, err) && file_append(p->path, bytes, err));
-}
-
-static bool append_gathered(struct partition *p, struct workbench *bench, struct error *err)
-{
-    struct span gathered = buffer_span(&bench->gathered);
-    bench->gathered.len = 0;
-    return append(p, gathered, err);
-}
-
-static bool store(struct partition *p, struct workbench *bench, struct span stored, struct error *err)
+/* `whole`, if it is not NULL, holds just these bytes, and is swapped for an empty buffer to spare a copy. */
+static void digest(struct partition *p, struct span stored, struct buffer *whole)
 {
     digest_add(p->digest, stored);
     current(p)->stored_bytes += stored.len;
-    if (!p->path)
-        return true;
-    if (stored.len >= GATHER_BYTES)
-        return append_gathered(p, bench, err) && append(p, stored, err);
-    buffer_add(&bench->gathered, stored);
-    return bench->gathered.len < GATHER_BYTES || append_gathered(p, bench, err);
+    if (!p->path || !stored.len)
+        return;
+    struct buffer *entry = backlog_add(&p->digested, p->path, false), spare = *entry;
+    if (whole) {
+        *entry = *whole;
+        *whole = spare;
+    } else {
+        buffer_add(entry, stored);
+    }
 }
 
-static bool add_packed(struct partition *p, struct workbench *bench, const struct buffer *packed, uint64_t plain_bytes,
-                       struct error *err)
+static bool add_packed(struct partition *p, struct buffer *packed, uint64_t plain_bytes, struct error *err)
 {
     struct span stored;
     current(p)->bytes += plain_bytes;
-    return sink_add(p->sink, buffer_span(packed), &stored, err) && store(p, bench, stored, err);
+    if (!sink_add(p->sink, buffer_span(packed), &stored, err))
+        return false;
+    digest(p, stored, stored.data == packed->data ? packed : NULL);
+    return true;
 }
 
 static bool add_rendering(struct partition *p, struct workbench *bench, struct error *err)
 {
-    return pack_rendering(bench, &bench->packed, err) &&
-           add_packed(p, bench, &bench->packed, bench->rendering.bytes.len, err);
+    return pack_rendering(bench, &bench->packed, err) && add_packed(p, &bench->packed, bench->rendering.bytes.len, err);
 }
 
 static bool start_file(struct outlet *o, struct partition *p, struct workbench *bench, struct error *err)
@@ -145,8 +120,9 @@ static bool start_file(struct outlet *o, struct partition *p, struct workbench *
     p->totals = totals_new(setup->form);
     p->sink = sink_open(setup->compression, names.member, setup->created, err);
     start_rendering(bench, p->totals);
-    return p->sink && (!p->path || file_write(p->path, FILE_SHARED, span_of(""), err)) &&
-           form_header(setup->form, id, &bench->rendering, err) &&
+    if (p->path)
+        backlog_add(&p->digested, p->path, true);
+    return p->sink && form_header(setup->form, id, &bench->rendering, err) &&
            (!bench->rendering.bytes.len || add_rendering(p, bench, err));
 }
 
@@ -168,8 +144,9 @@ static bool end_file(struct outlet *o, struct partition *p, struct workbench *be
     /* A compressed file with nothing in it still needs one frame. */
     if (!form_trailer(o->setup.form, file->id, &bench->rendering, err) ||
         ((bench->rendering.bytes.len || !file->bytes) && !add_rendering(p, bench, err)) ||
-        !sink_finish(p->sink, &stored, err) || !store(p, bench, stored, err) || !append_gathered(p, bench, err))
+        !sink_finish(p->sink, &stored, err))
         return false;
+    digest(p, stored, NULL);
     file->records = totals_records(p->totals);
     file->lines = totals_lines(p->totals);
     file->sha256 = digest_finish(p->digest, &p->mem);
@@ -183,13 +160,13 @@ static bool end_file(struct outlet *o, struct partition *p, struct workbench *be
     return true;
 }
 
-static bool add_frame(struct outlet *o, struct partition *p, struct workbench *bench, const struct frame *f,
+static bool add_frame(struct outlet *o, struct partition *p, struct workbench *bench, struct frame *f,
                       struct error *err)
 {
     if (!p->sink && !start_file(o, p, bench, err))
         return false;
     totals_merge(p->totals, f->totals);
-    return add_packed(p, bench, &f->packed, f->plain_bytes, err);
+    return add_packed(p, &f->packed, f->plain_bytes, err);
 }
 
 static void drop_waiting(struct partition *p)
@@ -220,24 +197,36 @@ static bool take_frame(struct outlet *o, struct partition *p, struct workbench *
     return true;
 }
 
-bool outlet_write(struct outlet *o, struct workbench *bench, struct frame *frames, size_t count, struct error *err)
+bool outlet_digest(struct outlet *o, struct workbench *bench, struct frame *frames, size_t count, struct error *err)
 {
     struct partition *p = &o->partitions[frames->partition];
-    bench->gathered.len = 0;
     for (size_t i = 0; i < count; i++)
         if (!take_frame(o, p, bench, &frames[i], err))
             return false;
-    return append_gathered(p, bench, err);
+    return true;
 }
 
 bool outlet_finish(struct outlet *o, struct workbench *bench, unsigned partition, struct error *err)
 {
     struct partition *p = &o->partitions[partition];
-    bench->gathered.len = 0;
     if (!add_waiting(o, p, bench, err) ||
         (!p->files.count && o->setup.kind == FILE_UPSERT && !start_file(o, p, bench, err)))
         return false;
     return !p->sink || end_file(o, p, bench, err);
+}
+
+bool outlet_hand_over(struct outlet *o, unsigned partition)
+{
+    struct partition *p = &o->partitions[partition];
+    struct backlog emptied = p->storing;
+    p->storing = p->digested;
+    p->digested = emptied;
+    return p->storing.entries.count > 0;
+}
+
+bool outlet_store(struct outlet *o, unsigned partition, struct error *err)
+{
+    return backlog_store(&o->partitions[partition].storing, &o->partitions[partition].unchecked_bytes, err);
 }
 
 static const char *kept(struct arena *mem, const char *text)
@@ -265,6 +254,8 @@ void outlet_free(struct outlet *o)
     for (struct partition *p = o->partitions; p < o->partitions + o->setup.partitions; p++) {
         release_file(p);
         drop_waiting(p);
+        backlog_free(&p->digested);
+        backlog_free(&p->storing);
         free(p->waiting.items);
         free(p->files.items);
         arena_free(&p->mem);

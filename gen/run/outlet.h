@@ -10,7 +10,7 @@ struct workbench {
     struct packer *packer;
     struct rendering rendering;
     struct loom loom;
-    struct buffer packed, gathered;
+    struct buffer packed;
 };
 
 struct outlet_setup {
@@ -34,10 +34,14 @@ const struct outlet_setup *outlet_setup(const struct outlet *o);
 /* Renders and packs a frame, on any thread. */
 bool outlet_encode(const struct outlet *o, struct workbench *bench, const struct shipment *s, struct frame *f,
                    struct error *err);
-/* Takes the next frames of one partition. */
-bool outlet_write(struct outlet *o, struct workbench *bench, struct frame *frames, size_t count, struct error *err);
+/* Digests the next frames of one partition, and keeps their bytes to be stored. */
+bool outlet_digest(struct outlet *o, struct workbench *bench, struct frame *frames, size_t count, struct error *err);
 /* Ends a partition's last file. Upserts get an empty file rather than none. */
 bool outlet_finish(struct outlet *o, struct workbench *bench, unsigned partition, struct error *err);
+/* With nothing else running: returns whether the partition has bytes to store. Storing them may then overlap with
+ * digesting more. */
+bool outlet_hand_over(struct outlet *o, unsigned partition);
+bool outlet_store(struct outlet *o, unsigned partition, struct error *err);
 /* Appends the finished files, whose texts then live in `mem`. */
 void outlet_list(const struct outlet *o, struct arena *mem, struct file_list *list);
 void outlet_free(struct outlet *o);

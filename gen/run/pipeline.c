@@ -4,12 +4,13 @@
 
 #include <omp.h>
 
-/* The keys stage is two steps, since they can overlap. */
-enum step { STEP_READ, STEP_MAP, STEP_LEAD, STEP_KEY, STEP_ENCODE, STEP_WRITE, STEP_COUNT };
-static const enum stage stage_of[] = { STAGE_READ, STAGE_MAP, STAGE_KEYS, STAGE_KEYS, STAGE_ENCODE, STAGE_WRITE };
+/* The keys and write stages are two steps each, so that less of the work is serial. */
+enum step { STEP_READ, STEP_MAP, STEP_LEAD, STEP_KEY, STEP_ENCODE, STEP_DIGEST, STEP_STORE, STEP_COUNT };
+static const enum stage stage_of[] = { STAGE_READ,   STAGE_MAP,   STAGE_KEYS, STAGE_KEYS,
+                                       STAGE_ENCODE, STAGE_WRITE, STAGE_WRITE };
 
 enum {
-    ROUNDS_IN_FLIGHT = STEP_COUNT,
+    ROUNDS_IN_FLIGHT = STEP_STORE,
     FIRST_BATCH_BYTES = 32 << 10,
     SMALLEST_BATCH_BYTES = 4 << 10,
     LARGEST_BATCH_BYTES = 256 << 10, /* with its cells, it stays in a core's cache */
@@ -36,7 +37,7 @@ struct job_ticket {
 
 struct worker {
     struct workbench bench;
-    double seconds[STAGE_COUNT];
+    double seconds[STEP_COUNT];
     const struct job_ticket *failed; /* the one of its failed jobs that holds the earliest rows */
     struct error failure;
 };
@@ -132,8 +133,10 @@ static bool do_job(struct pipeline *line, struct workbench *bench, const struct 
             return line->feed->keep(line->feed->self, &r->parcels.items[job->first], (unsigned)omp_get_thread_num(),
                                     err);
         return outlet_encode(line->outlet, bench, &r->shipment, &r->shipment.frames.items[job->first], err);
+    case STEP_STORE:
+        return outlet_store(line->outlet, (unsigned)job->first, err);
     default:
-        return r ? outlet_write(line->outlet, bench, r->shipment.frames.items + job->first, job->count, err)
+        return r ? outlet_digest(line->outlet, bench, r->shipment.frames.items + job->first, job->count, err)
                  : outlet_finish(line->outlet, bench, (unsigned)job->first, err);
     }
 }
@@ -151,7 +154,7 @@ static void work(struct pipeline *line, struct worker *w, const struct job_ticke
         w->failed = job;
         w->failure = err;
     }
-    w->seconds[stage_of[job->step]] += clock_seconds() - start;
+    w->seconds[job->step] += clock_seconds() - start;
 }
 
 static bool do_jobs(struct pipeline *line, struct error *err)
@@ -177,24 +180,32 @@ static void add_job(struct pipeline *line, enum step step, struct round *r, size
     LIST_ADD(line->jobs, (struct job_ticket){ step, r, first, count });
 }
 
-static void add_write_jobs(struct pipeline *line, struct round *r)
+static void add_digest_jobs(struct pipeline *line, struct round *r)
 {
     const struct frame *frames = r->shipment.frames.items;
     for (size_t first = 0, end = 0; first < r->shipment.frames.count; first = end) {
         while (end < r->shipment.frames.count && frames[end].partition == frames[first].partition)
             end++;
-        add_job(line, STEP_WRITE, r, first, end - first);
+        add_job(line, STEP_DIGEST, r, first, end - first);
     }
 }
 
+static void add_store_jobs(struct pipeline *line)
+{
+    for (unsigned partition = 0; partition < line->partitions; partition++)
+        if (outlet_hand_over(line->outlet, partition))
+            add_job(line, STEP_STORE, NULL, partition, 0);
+}
+
 /* The long, serial jobs go first, so that the short ones even out the threads' loads. */
-static void add_jobs(struct pipeline *line, struct round *const at[STEP_COUNT])
+static void add_jobs(struct pipeline *line, struct round *const at[ROUNDS_IN_FLIGHT])
 {
     if (at[STEP_KEY]->parcels.count)
         add_job(line, STEP_KEY, at[STEP_KEY], 0, 0);
     if (at[STEP_LEAD]->parcels.count && line->feed->lead)
         add_job(line, STEP_LEAD, at[STEP_LEAD], 0, 0);
-    add_write_jobs(line, at[STEP_WRITE]);
+    add_digest_jobs(line, at[STEP_DIGEST]);
+    add_store_jobs(line);
     if (!line->drained)
         add_job(line, STEP_READ, at[STEP_READ], 0, 0);
     for (size_t i = 0; i < at[STEP_MAP]->parcels.count; i++)
@@ -229,8 +240,8 @@ static void size_rounds(struct pipeline *line, const struct round *mapped)
 static bool run_rounds(struct pipeline *line, struct error *err)
 {
     for (size_t turn = ROUNDS_IN_FLIGHT, idle = 0; idle < ROUNDS_IN_FLIGHT; turn++) {
-        struct round *at[STEP_COUNT];
-        for (size_t step = 0; step < STEP_COUNT; step++)
+        struct round *at[ROUNDS_IN_FLIGHT];
+        for (size_t step = 0; step < ROUNDS_IN_FLIGHT; step++)
             at[step] = &line->rounds[(turn - step) % ROUNDS_IN_FLIGHT];
         at[STEP_READ]->parcels.count = at[STEP_READ]->shipment.frames.count = 0;
         add_jobs(line, at);
@@ -242,12 +253,31 @@ static bool run_rounds(struct pipeline *line, struct error *err)
             line->feed->between_rounds(line->feed->self);
     }
     for (unsigned partition = 0; partition < line->partitions; partition++)
-        add_job(line, STEP_WRITE, NULL, partition, 0);
+        add_job(line, STEP_DIGEST, NULL, partition, 0);
+    if (!do_jobs(line, err))
+        return false;
+    add_store_jobs(line);
     return do_jobs(line, err);
 }
 
+static void add_up_seconds(struct pipeline *line, struct manifest_entity *summary)
+{
+    double longest = 0;
+    for (enum step step = 0; step < STEP_COUNT; step++) {
+        double seconds = 0;
+        for (struct worker *w = line->workers; w < line->workers + line->threads; w++) {
+            seconds += w->seconds[step];
+            w->seconds[step] = 0;
+        }
+        summary->stage_seconds[stage_of[step]] += seconds;
+        if (step != STEP_MAP && step != STEP_ENCODE)
+            longest = MAX(longest, step < STEP_DIGEST ? seconds : seconds / MAX(line->partitions, 1));
+    }
+    summary->serial_seconds += longest;
+}
+
 bool pipeline_run(struct pipeline *line, const struct feed *feed, const struct destination *files,
-                  double stage_seconds[STAGE_COUNT], struct error *err)
+                  struct manifest_entity *summary, struct error *err)
 {
     line->feed = feed;
     line->dealer = files ? files->dealer : NULL;
@@ -264,10 +294,8 @@ bool pipeline_run(struct pipeline *line, const struct feed *feed, const struct d
     }
     for (struct worker *w = line->workers; w < line->workers + line->threads; w++) {
         w->bench.rendering.marks.holes = 0;
-        for (size_t stage = 0; stage < STAGE_COUNT; stage++)
-            stage_seconds[stage] += w->seconds[stage];
-        memset(w->seconds, 0, sizeof w->seconds);
     }
+    add_up_seconds(line, summary);
     return ok;
 }
 
@@ -288,7 +316,6 @@ void pipeline_free(struct pipeline *line)
         free(w->bench.rendering.marks.list.items);
         loom_free(&w->bench.loom);
         buffer_free(&w->bench.packed);
-        buffer_free(&w->bench.gathered);
     }
     free(line->workers);
     free(line->jobs.items);

@@ -31,7 +31,7 @@ struct pipeline;
 /* `batch_bytes` is 0 to let it choose. */
 struct pipeline *pipeline_new(unsigned threads, enum compression compression, size_t batch_bytes);
 /* Empties the feed into the files, and finishes them; with NULL `files`, the rows go no further than the feed. Adds
- * each stage's time to `stage_seconds`. */
+ * each stage's time to the summary. */
 bool pipeline_run(struct pipeline *line, const struct feed *feed, const struct destination *files,
-                  double stage_seconds[STAGE_COUNT], struct error *err);
+                  struct manifest_entity *summary, struct error *err);
 void pipeline_free(struct pipeline *line); /* accepts NULL */

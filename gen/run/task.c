@@ -29,7 +29,7 @@ bool task_write(struct run *run, struct task *task, enum file_kind kind, const s
         .created = run->request->created,
         .total_scale = total < 0 ? -1 : (int)summary->schema.columns[total].scale,
     });
-    bool ok = pipeline_run(run->pipeline, feed, &(struct destination){ dealer, outlet }, summary->stage_seconds, err);
+    bool ok = pipeline_run(run->pipeline, feed, &(struct destination){ dealer, outlet }, summary, err);
     if (ok)
         outlet_list(outlet, &run->mem, &task->written);
     summary->largest_key = MAX(summary->largest_key, dealer_largest_key(dealer));

@@ -223,7 +223,7 @@ bool task_write_upserts(struct run *run, struct task *task, struct error *err)
         &u, read_source, map_rows, lead_rows, key_rows, between_rounds, task->family ? sort_rows : NULL
     };
     bool ok = start(&u, err) &&
-              (task->family ? pipeline_run(run->pipeline, &feed, NULL, task->summary->stage_seconds, err)
+              (task->family ? pipeline_run(run->pipeline, &feed, NULL, task->summary, err)
                             : task_write(run, task, FILE_UPSERT, &feed, err)) &&
               finish(&u, err);
     converter_close(u.converter);

@@ -105,6 +105,7 @@ static const struct json_field entity_fields[] = {
     FIELD(empty_rows, FIELD_COUNT),
     FIELD(seconds, FIELD_SECONDS),
     { .key = "stage_seconds", .type = FIELD_GROUP, .fields = stage_fields },
+    FIELD(serial_seconds, FIELD_SECONDS, .optional = true),
     FIELD(partitions, FIELD_UNSIGNED),
     FIELD(largest_key, FIELD_COUNT),
     LIST_FIELD("after", after, after_count, NULL),

@@ -49,6 +49,7 @@ struct manifest_entity {
     uint64_t read, inserted, updated, unchanged, filtered, rejected, deleted, deletes_held, empty_rows;
     double seconds;
     double stage_seconds[STAGE_COUNT]; /* summed over threads */
+    double serial_seconds; /* of the longest step that only one thread can do: no number of cores gets below it */
     unsigned partitions;
     uint64_t largest_key; /* the most records under one key1, which no partition count can split */
 

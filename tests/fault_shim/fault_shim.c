@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 static long setting(const char *name)
@@ -41,9 +42,9 @@ static bool is_file(int fd)
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved */
-ssize_t write(int fd, const void *bytes, size_t len)
+ssize_t writev(int fd, const struct iovec *parts, int count)
 {
-    return is_file(fd) && fails_now() ? -1 : REAL(write)(fd, bytes, len);
+    return is_file(fd) && fails_now() ? -1 : REAL(writev)(fd, parts, count);
 }
 
 ssize_t pwrite64(int fd, const void *bytes, size_t len, off64_t offset)

@@ -1,0 +1,23 @@
+/* Bytes that wait to be appended to their files, so that storing them can overlap with digesting the next. Zero it to
+ * start. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+struct backlog_entry {
+    const char *path;
+    bool starts_file;
+    struct buffer bytes;
+};
+
+struct backlog {
+    LIST(struct backlog_entry) entries; /* those past `count` keep their buffers */
+    size_t entries_made;
+};
+
+/* `path` must last until it is stored. Returns an empty buffer to fill, or to swap for a full one. */
+struct buffer *backlog_add(struct backlog *b, const char *path, bool starts_file);
+/* Writes and empties it. `unchecked` counts the bytes since the disk's free space was last looked at. */
+bool backlog_store(struct backlog *b, uint64_t *unchecked, struct error *err);
+void backlog_free(struct backlog *b);
