@@ -52,7 +52,7 @@ struct input {
     struct stream *archive;     /* the layer that has members, or NULL */
     LIST(const char *) members; /* the first names met in it */
     size_t members_taken;
-    bool *patterns_met; /* by item of `member` */
+    const char **first_matches; /* by item of `member` */
 };
 
 static const struct node *paths_of(const struct node *spec)
@@ -190,15 +190,30 @@ static bool is_clutter(const char *name)
 }
 
 /* A pattern with no slash looks in every folder. */
-static bool is_chosen(struct input *in, const char *name)
+static bool member_matches(const char *pattern, const char *name)
 {
-    bool chosen = !in->member;
+    const char *subject = strchr(pattern, '/') ? name : base_name(name);
+    pattern += strncmp(pattern, "./", 2) == 0 ? 2 : 0;
+    return strcmp(pattern, subject) == 0 || fnmatch(pattern, subject, FNM_PATHNAME | FNM_CASEFOLD) == 0;
+}
+
+/* A plain name means one member: a second is likelier an old copy than more rows. */
+static bool choose(struct input *in, const char *name, bool *chosen, struct error *err)
+{
+    *chosen = !in->member;
     for (size_t i = 0; i < node_count(in->member); i++) {
-        const char *pattern = node_item(in->member, i)->text, *subject = strchr(pattern, '/') ? name : base_name(name);
-        if (strcmp(pattern, subject) == 0 || fnmatch(pattern, subject, FNM_PATHNAME | FNM_CASEFOLD) == 0)
-            chosen = in->patterns_met[i] = true;
+        const struct node *pattern = node_item(in->member, i);
+        if (!member_matches(pattern->text, name))
+            continue;
+        *chosen = true;
+        if (!in->first_matches[i])
+            in->first_matches[i] = arena_text(&in->mem, span_of(name));
+        else if (!strpbrk(pattern->text, WILDCARDS))
+            return error_usage(
+                err, pattern->at, "give the member's folder, which is ./ at the top, or read them all with a pattern",
+                "`%s` names both %s and %s in %s", pattern->text, in->first_matches[i], name, in->file->stream.name);
     }
-    return chosen;
+    return true;
 }
 
 static bool suggest_members(struct input *in, const char *typed, struct error *err)
@@ -212,7 +227,7 @@ static bool check_members(struct input *in, struct error *err)
     const char *file = in->file->stream.name;
     for (size_t i = 0; i < node_count(in->member); i++) {
         const struct node *pattern = node_item(in->member, i);
-        if (!in->patterns_met[i]) {
+        if (!in->first_matches[i]) {
             error_usage(err, pattern->at, NULL, "%s has no member `%s`", file, pattern->text);
             return suggest_members(in, pattern->text, err);
         }
@@ -242,7 +257,10 @@ static enum pull find_member(struct input *in, struct error *err)
         }
         if (in->members.count < MOST_LISTED_MEMBERS)
             LIST_ADD(in->members, arena_text(&in->mem, span_of(name)));
-        if (is_chosen(in, name) && (!in->members_taken++ || in->member)) {
+        bool chosen;
+        if (!choose(in, name, &chosen, err))
+            return PULL_FAILED;
+        if (chosen && (!in->members_taken++ || in->member)) {
             in->archive->name = arena_printf(&in->mem, "%s(%s)", in->file->stream.name, name);
             return PULL_ROWS;
         }
@@ -270,7 +288,7 @@ static void start_archive(struct input *in, enum packing packing, int fd)
 {
     in->top = in->archive = archive_stream(in->top, packing == ZIP ? ARCHIVE_ZIP : ARCHIVE_TAR, fd);
     in->members.count = in->members_taken = 0;
-    in->patterns_met = ARENA_NEW(&in->mem, bool, node_count(in->member));
+    in->first_matches = ARENA_NEW(&in->mem, const char *, node_count(in->member));
 }
 
 /* A zip file's directory tells of a wrong choice of members before any is read. */

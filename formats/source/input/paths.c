@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define WILDCARDS "*?["
-
 static bool no_such_file(struct arena *mem, const char *path, struct place at, struct error *err)
 {
     const char *slash = strrchr(path, '/');

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/yaml.h"
 
+#define WILDCARDS "*?["
+
 struct input_path {
     const char *path; /* NULL for standard input */
     uint64_t size;    /* 0 if unknown */

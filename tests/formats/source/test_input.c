@@ -145,6 +145,10 @@ START_TEST(members_are_chosen)
     expect("{path: two, member: '*.CSV'}", "id|v/1|a/2|b/!...");
     expect("{path: two, member: [in/ação.csv, in/c.csv]}", "2 job.yaml:1: two has no member `in/c.csv`...`in/b.csv`");
     expect("{path: in/b.csv, member: x}", "2 ...no members");
+    write_text("b.csv", "id,v\n9,new\n");
+    pack("copies", packing, NAMES("b.csv", "in/b.csv"));
+    expect("{path: copies, member: b.csv}", "2 ...both b.csv and in/b.csv");
+    expect("{path: copies, member: ./b.csv}", "id|v/9|new");
     expect("nested", "1 nested(two): ...itself an archive");
 }
 END_TEST
