@@ -1,6 +1,6 @@
 #include "formats/source/mainframe/misfit.h"
 
-enum { MOST_LENGTHS_NAMED = 3, CARD_BYTES = 80 };
+enum { MOST_LENGTHS_NAMED = 3, CARD_BYTES = 80, TELLING_RECORDS = 3 };
 
 struct trial {
     size_t records; /* 0 if the sample is not framed so */
@@ -78,6 +78,36 @@ static bool starts_with_names(const struct record_map *map, struct span bytes)
     return names > 1;
 }
 
+/* The length of records that go on in spaces past their last field, as on cards; or 0. Read at the description's own
+ * length, they would give blank or shifted rows with no error. */
+static size_t padded_length(const struct record_map *map, struct sample s)
+{
+    const char space = map->options->ebcdic ? '\x40' : ' ';
+    size_t length = map->size;
+    while (length < s.bytes.len && s.bytes.data[length] == space)
+        length++;
+    if (length == map->size || s.bytes.len / length < TELLING_RECORDS || (s.whole && s.bytes.len % length))
+        return 0;
+    for (const char *record = s.bytes.data; length <= (size_t)(s.bytes.data + s.bytes.len - record); record += length) {
+        if (record[0] == space)
+            return 0;
+        for (size_t i = map->size; i < length; i++)
+            if (record[i] != space)
+                return 0;
+    }
+    return length;
+}
+
+static bool check_length(const struct record_map *map, struct sample sample, struct place at, struct error *err)
+{
+    size_t length = map->options->format == RECORDS_FIXED && !map->options->length ? padded_length(map, sample) : 0;
+    if (!length)
+        return true;
+    error_data(err, at, NULL, "the file looks like records of %zu bytes, of which the fields take %u", length,
+               map->size);
+    return error_hint(err, "set `record_length: %zu` under the source, or %u if that is right", length, map->size);
+}
+
 bool misfit_check(const struct record_map *map, struct sample sample, const char *file, struct error *err)
 {
     const struct record_options *o = map->options;
@@ -96,7 +126,7 @@ bool misfit_check(const struct record_map *map, struct sample sample, const char
     if (o->format == RECORDS_FIXED && !node_get(o->spec, "record_format"))
         fitting = has_lines(map, sample, o->ebcdic) ? "lines" : descriptors_that_fit(map, sample);
     if (!fitting)
-        return true;
+        return check_length(map, sample, at, err);
     error_data(err, at, NULL, "the file looks like `%s` records, not `%s`", fitting, record_format_names[o->format]);
     return error_hint(err, "set `record_format: %s` under the source", fitting);
 }

@@ -20,6 +20,9 @@ static const struct {
 } cases[] = {
     { "fixed", TWO, "C1 C1 C2 C2 1A", "", "A/AA/BB" },
     { "a longer record", TWO, "C1 C1 C9 C2 C2 C9", "record_length: 3", "A/AA/BB" },
+    { "padding is no record", TWO, "C1 C1 40 40 C2 40 40 40 C3 C3 40 40", "", "1 ...`record_length: 4`" },
+    { "padding shifts no field", TWO, "C1 C1 40 C2 C2 40 C3 C3 40 C4 C4 40", "", "1 ...`record_length: 3`" },
+    { "a blank record is no padding", TWO, "C1 C1 40 40 C2 C2 C3 C3 C4 C4 40 40", "", "A/AA/~/BB/CC/DD/~" },
     { "a descriptor counts itself", "01 R. 05 A PIC XXX.", "00 07 00 00 C1 C2 C3 00 07 00 00 C4 C5 C6",
       "record_format: variable", "A/ABC/DEF" },
     { "blocks", TWO, "00 10 00 00 00 06 00 00 C1 C1 00 06 00 00 C2 C2 00 0A 00 00 00 06 00 00 C3 C3",
