@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 
 struct draft_source {
-    const char *path;           /* of a file that can be read more than once, or a pattern */
+    const char *path; /* of a file that can be read more than once, a pattern, or - if standard input is such a file */
     const char *copybook;       /* NULL for a delimited file */
     const char *encoding;       /* or NULL */
     const char *const *options; /* further lines of YAML for the source, such as "skip: 2"; ends in NULL */

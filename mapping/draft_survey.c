@@ -3,6 +3,7 @@
 #include "formats/value/text.h"
 
 #include <ctype.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum {
@@ -23,6 +24,8 @@ struct pass {
 static bool pass_open(struct pass *p, const struct node *spec, struct error *err)
 {
     *p = (struct pass){ .request = { .spec = spec, .all_columns = true, .passes_titles = true } };
+    if (strcmp(node_get(spec, "path")->text, "-") == 0 && lseek(STDIN_FILENO, 0, SEEK_SET) < 0)
+        return error_errno(err, "rewind", "standard input");
     p->source = source_open(&p->request, err);
     return p->source != NULL;
 }

@@ -84,6 +84,29 @@ static void add_date(struct evidence *e, const struct type_readers *readers, str
     }
 }
 
+/* Three groups of digits, the first or last of four, and then no more than a time. */
+static bool looks_like_date(struct span text)
+{
+    size_t groups[3] = { 0 }, group = 0;
+    for (const char *c = text.data; c < text.data + text.len; c++) {
+        if (isdigit((unsigned char)*c))
+            groups[group]++;
+        else if (group == 2 && (*c == ' ' || *c == 'T'))
+            break;
+        else if ((*c != '-' && *c != '/' && *c != '.') || !groups[group] || ++group == 3)
+            return false;
+    }
+    return groups[1] <= 2 && MAX(groups[0], groups[2]) == 4 && groups[2] && MIN(groups[0], groups[2]) <= 2;
+}
+
+static bool looks_like_number(struct span text, size_t digits)
+{
+    size_t marks = text.data[0] == '-';
+    for (size_t i = 0; i < text.len; i++)
+        marks += text.data[i] == '.' || text.data[i] == ',';
+    return digits && digits + marks == text.len;
+}
+
 void evidence_add(struct evidence *e, const struct type_readers *readers, struct span value)
 {
     static const char *const null_words[] = { "NULL", "\\N" };
@@ -101,6 +124,8 @@ void evidence_add(struct evidence *e, const struct type_readers *readers, struct
     size_t digits = count_digits(text);
     e->values++;
     e->longest = MAX(e->longest, text.len);
+    e->like_dates += looks_like_date(text);
+    e->like_numbers += looks_like_number(text, digits);
     e->lacks_digit |= !digits;
     e->has_leading_zero |= digits == text.len && digits > 1 && text.data[0] == '0';
     for (unsigned i = 0; i < DRAFT_NOTATIONS && e->failed_notations != ALL_NOTATIONS; i++)
@@ -181,11 +206,23 @@ static bool is_named_as_date(const char *name)
            (len > 2 && (strcasecmp(name + len - 2, "dt") == 0 || strncasecmp(name, "dt", 2) == 0));
 }
 
+/* Text that a few dirty values may have kept from its type. */
+static const char *doubt_about_text(const struct evidence *e)
+{
+    if (2 * e->like_dates > e->values)
+        return "these look like dates, but no one format reads them all: set a `type`, and a dry run lists the others";
+    if (e->like_numbers < e->values && 10 * e->like_numbers >= 9 * e->values)
+        return "nearly all of these are numbers: if all should be, set a `type`, and a dry run lists the others";
+    return NULL;
+}
+
 struct verdict evidence_verdict(const struct evidence *e, const char *name, int notation)
 {
     if (!e->values)
         return (struct verdict){ .remark = "it has no values to tell its type by" };
     struct verdict date = date_verdict(e), number = number_verdict(e, notation);
+    if (number.type == TYPE_TEXT && !number.doubt && !number.remark)
+        number.doubt = doubt_about_text(e);
     if (date.type == TYPE_TEXT)
         return date.doubt ? date : number;
     if (!e->has_bare_date || is_named_as_date(name))

@@ -1,9 +1,12 @@
+#include "base/files.h"
 #include "base/names.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "mapping/draft.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_copybook(const char *path)
 {
@@ -11,13 +14,43 @@ static bool is_copybook(const char *path)
     return dot && names_find(NAMES(".cpy", ".cbl", ".cob", ".copy", ".copybook"), dot) >= 0;
 }
 
-static bool check_rereadable(const char *path, struct error *err)
+static bool copy_input_to(int fd, const char *path, struct error *err)
 {
-    struct stat status;
-    if (strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
-        return true;
-    return error_usage(err, NOWHERE, "save the rows, or some of them, to a file",
-                       "`init` reads its sources more than once, so %s cannot be one", path);
+    char chunk[1 << 16];
+    for (size_t got = sizeof chunk; got == sizeof chunk;)
+        if (!fd_read(STDIN_FILENO, chunk, sizeof chunk, &got, "standard input", err) ||
+            !fd_write(fd, (struct span){ chunk, got }, path, err))
+            return false;
+    return dup2(fd, STDIN_FILENO) >= 0 || error_errno(err, "reopen", "standard input");
+}
+
+/* Puts a nameless copy of standard input in its place. */
+static bool spool_input(struct arena *mem, struct error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = arena_printf(mem, "%s/loadsmith-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "create", path);
+    unlink(path);
+    bool ok = copy_input_to(fd, path, err);
+    close(fd);
+    return ok;
+}
+
+/* Sources are read more than once. */
+static bool make_rereadable(struct arena *mem, const struct draft_source *sources, size_t count, struct error *err)
+{
+    bool reads_input = false;
+    for (const struct draft_source *s = sources; s < sources + count; s++) {
+        struct stat status;
+        if (strcmp(s->path, "-") == 0)
+            reads_input = true;
+        else if (stat(s->path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+            return error_usage(err, NOWHERE, "send it to standard input, and name that as -",
+                               "`init` reads its sources more than once, so %s cannot be one", s->path);
+    }
+    return !reads_input || spool_input(mem, err);
 }
 
 /* A copybook among the operands describes the file before it, or the one after it if it comes first. */
@@ -36,8 +69,6 @@ static bool gather_sources(const struct arguments *args, struct draft_source *so
                 "the copybook %s has no file of records", operand);
         if (is_copybook(operand))
             continue;
-        if (!check_rereadable(operand, err))
-            return false;
         struct draft_source *source = &sources[(*count)++];
         *source = common;
         source->path = operand;
@@ -57,7 +88,8 @@ static bool run_init(const struct arguments *args, struct error *err)
     struct draft_source *sources = ARENA_NEW(args->mem, struct draft_source, args->operand_count);
     struct buffer job = { 0 };
     size_t count = 0, checks = 0;
-    bool ok = gather_sources(args, sources, &count, err) && draft_job(sources, count, &job, &checks, err);
+    bool ok = gather_sources(args, sources, &count, err) && make_rereadable(args->mem, sources, count, err) &&
+              draft_job(sources, count, &job, &checks, err);
     if (ok)
         fwrite(job.data, 1, job.len, stdout);
     else if (job.len && strchr(err->remedy, '`') && !strstr(err->remedy, "did you mean"))
@@ -74,7 +106,7 @@ const struct command init_command = {
     .operands = "SOURCE...",
     .summary = "draft a job from sources, on standard output",
     .details = "Reads every row. Each SOURCE becomes an entity; a pattern in quotes makes one of several files.\n"
-               "A copybook (.cpy, .cbl, .cob) describes the file that is named beside it.",
+               "- is standard input. A copybook (.cpy, .cbl, .cob) describes the file that is named beside it.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options =

@@ -24,6 +24,9 @@ static const struct {
     { "a month's name", "d,e\n31-JAN-2020,\"Jan 5, 2020\"\n", "", "{name: d, type: date}",
       "d,e\n2020-01-31,2020-01-05\n" },
     { "day or month first", "d\n01/02/2020\n", "", "{name: d}  # CHECK: add `type: date`", "d\n01/02/2020\n" },
+    { "a date that does not exist", "d\n2020-01-31\n0000-00-00\n", "", "{name: d}  # CHECK: these look like dates",
+      "d\n2020-01-31\n0000-00-00\n" },
+    { "a stray among numbers", "v\n1\n2\n3\n4\n5\n6\n7\n8\n9.5\nn/a\n", "", "{name: v}  # CHECK: nearly all", NULL },
     { "a two-digit year", "d\n31/01/20\n", "", "`pivot`", "d\n31/01/20\n" },
     { "eight digits", "code,start_date\n20200131,20200131\n", "", "type: integer}  # CHECK",
       "code,start_date\n20200131,2020-01-31\n" },
@@ -111,6 +114,15 @@ START_TEST(bad_rows_are_marked_and_never_allowed)
 }
 END_TEST
 
+START_TEST(standard_input_is_drafted)
+{
+    write_text("in.csv", "id,paid\n1,2.50\n2,NULL\n"); /* the NULL takes a second pass */
+    shell_expect(0, "gzip < in.csv | loadsmith init - > job.yaml && loadsmith run job.yaml < in.csv");
+    assert_contains(read_text("job.yaml"), "{name: paid, type: decimal, scale: 2}");
+    assert_contains(read_text("job.yaml"), "# 2 rows");
+}
+END_TEST
+
 START_TEST(what_cannot_be_drafted_prints_no_job)
 {
     write_text("good.csv", "id\n1\n");
@@ -119,7 +131,7 @@ START_TEST(what_cannot_be_drafted_prints_no_job)
     ck_assert_str_eq(init.out, "");
     assert_contains(init.err, "--with");
     assert_contains(shell_expect(2, "loadsmith init god.csv").err, "`good.csv`");
-    assert_contains(shell_expect(2, "cat good.csv | loadsmith init -").err, "more than once");
+    assert_contains(shell_expect(2, "cat good.csv | loadsmith init /dev/stdin").err, "more than once");
     assert_contains(shell_expect(2, "loadsmith init good.csv --with skip=2").err, "skip: 2");
     assert_contains(shell_expect(2, "loadsmith init claims.cpy").err, "no file of records");
 }
@@ -127,6 +139,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, standard_input_is_drafted);
     tcase_add_loop_test(tests, drafts_run_as_they_are, 0, COUNT_OF(cases));
     tcase_add_test(tests, the_last_row_counts_as_much_as_the_first);
     tcase_add_test(tests, each_source_is_an_entity_of_its_own_name);
