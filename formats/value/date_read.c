@@ -5,6 +5,12 @@
 #include <ctype.h>
 #include <strings.h>
 
+enum { SERIAL_DIGITS = 5 }; /* a spreadsheet's count of days, from 1927 to 2173 */
+
+static const struct flaw serial_number = {
+    "is not a date",
+    "give the column a `format`: `days since 1899-12-30` for a spreadsheet's day number, or YYDDD with a `pivot`",
+};
 static const struct flaw not_a_date = { "is not a date", "write it year first, or give the column a `format`" };
 static const struct flaw not_the_format = { "does not have the column's date format",
                                             "correct the value, or the column's `format`" };
@@ -328,6 +334,9 @@ static const struct flaw *read_guessed(const struct date_format *f, struct span 
     const struct flaw *flaw = read_plain(f, COUNT_OF(plain_spellings), text, m);
     if (flaw != &not_the_format)
         return flaw;
+    uint64_t days;
+    if (text.len == SERIAL_DIGITS && span_to_number(text, &days))
+        return &serial_number;
     struct reading r = { .left = text };
     return take_number(&r, PART_DAY, 1, 2) && take_any(&r, "-/. ") ? &order_unknown : &not_a_date;
 }
