@@ -21,6 +21,7 @@ struct source_request {
     size_t wanted_count;
     bool all_columns;   /* every column is needed, not only the wanted ones */
     bool passes_titles; /* what looks like a title above an unknown header is passed over, not refused */
+    bool short_rows;    /* a delimited row may end after the last column that is wanted and not optional */
     const char *date;   /* the business date as YYYY-MM-DD, for control records; NULL not to check it */
 };
 

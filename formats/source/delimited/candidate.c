@@ -30,7 +30,7 @@ static bool has_name(const struct line *line, const char *name)
 {
     struct span wanted = span_of(name);
     for (size_t i = 0; i < line->count; i++)
-        if (names_match(line->values[i], wanted))
+        if (names_match(line_name(line, i), wanted))
             return true;
     return false;
 }

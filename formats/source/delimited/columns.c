@@ -2,6 +2,7 @@
 
 #include "formats/source/kind.h"
 
+#include <inttypes.h>
 #include <utf8proc.h>
 
 static bool is_utf8(const char *text)
@@ -21,8 +22,21 @@ static bool wrong_encoding(const struct file_top *top, struct error *err)
                       "the header is not valid %s", top->table.encoding ? top->table.encoding : "UTF-8");
 }
 
+/* Whether a name is a number or a date, and none is wanted. */
+static bool looks_like_row(const struct schema *names, const struct source_request *request)
+{
+    for (size_t i = 0; i < request->wanted_count; i++)
+        if (schema_find(names, request->wanted[i].name) >= 0)
+            return false;
+    for (size_t i = 0; i < names->count; i++)
+        if (!names->columns[i].name[strspn(names->columns[i].name, "0123456789.,-/")])
+            return true;
+    return false;
+}
+
 /* A name that cannot be read is the likelier cause. */
-static bool lacks_column(const struct file_top *top, const struct wanted_column *wanted, struct error *err)
+static bool lacks_column(const struct columns *c, const struct file_top *top, const struct wanted_column *wanted,
+                         struct error *err)
 {
     const struct schema *names = &top->table.names;
     for (size_t i = 0; i < names->count; i++)
@@ -33,6 +47,11 @@ static bool lacks_column(const struct file_top *top, const struct wanted_column 
         strlen(names->columns[0].name) > strlen(wanted->name) + 2)
         error_hint(err, "its header is the one name `%s`; if that is several, set `delimiter` under the source",
                    names->columns[0].name);
+    else if (looks_like_row(names, c->request))
+        error_hint(err,
+                   "line %" PRIu64
+                   " looks like a row; if the file has no header, set `header: false` and `names` under the source",
+                   top->header_line);
     return false;
 }
 
@@ -76,10 +95,10 @@ static bool has_wanted(const struct columns *c, const struct file_top *top, stru
     for (size_t i = 0; i < c->request->wanted_count; i++) {
         const struct wanted_column *wanted = &c->request->wanted[i];
         if (!wanted->optional && schema_find(&top->table.names, wanted->name) < 0)
-            return lacks_column(top, wanted, err);
+            return lacks_column(c, top, wanted, err);
     }
     if (c->summed && schema_find(&top->table.names, c->summed->text) < 0)
-        return lacks_column(top, &(struct wanted_column){ .name = c->summed->text, .at = c->summed->at }, err);
+        return lacks_column(c, top, &(struct wanted_column){ .name = c->summed->text, .at = c->summed->at }, err);
     return true;
 }
 
@@ -116,6 +135,15 @@ static bool bind_field(const struct columns *c, struct file_top *top, size_t fie
     return true;
 }
 
+static size_t count_omissible(const struct source_request *request, const struct schema *names)
+{
+    size_t needed = 1;
+    for (size_t i = 0; i < request->wanted_count; i++)
+        if (!request->wanted[i].optional)
+            needed = MAX(needed, (size_t)(schema_find(names, request->wanted[i].name) + 1));
+    return request->short_rows && names->count ? names->count - needed : 0;
+}
+
 bool columns_bind(struct arena *mem, struct columns *c, struct file_top *top, struct error *err)
 {
     struct delimited_table *t = &top->table;
@@ -125,6 +153,7 @@ bool columns_bind(struct arena *mem, struct columns *c, struct file_top *top, st
         take_schema(mem, c, t->names);
         c->first_file = t->file;
     }
+    t->omissible = count_omissible(c->request, &t->names);
     t->fields = ARENA_NEW(mem, int, c->schema.count + 1);
     for (size_t column = 0; column < c->schema.count; column++)
         t->fields[column] = c->needed[column] ? FIELD_ABSENT : FIELD_UNWANTED;

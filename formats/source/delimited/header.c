@@ -228,6 +228,20 @@ static bool find_header(const struct finder *f, struct candidate *header, struct
     return !f->options->header || (by_names && requires_columns(request)) || check_no_title(f, header, err);
 }
 
+/* Under `header: false`, a header would be written as a row. */
+static bool check_is_row(const struct finder *f, const struct candidate *first, struct error *err)
+{
+    const struct node *names = f->options->names;
+    size_t count = node_count(names), same = 0;
+    while (same < MIN(count, first->line.count) &&
+           names_match(line_name(&first->line, same), span_of(node_item(names, same)->text)))
+        same++;
+    if (f->options->header || count < 2 || same < count)
+        return true;
+    return error_data(err, place_of(f, first->at), "set `header: true` under the source, or remove the line",
+                      "the job says that the file has no header, but this line holds its `names`");
+}
+
 static bool take_names(const struct finder *f, const struct candidate *header, struct error *err)
 {
     const struct node *names = f->options->names;
@@ -247,12 +261,13 @@ static bool take_names(const struct finder *f, const struct candidate *header, s
     t->width = rows_agree ? count : line->count;
     for (size_t i = 0; i < count; i++) {
         struct span name = names                ? span_of(node_item(names, i)->text)
-                           : f->options->header ? line->values[i]
+                           : f->options->header ? line_name(line, i)
                                                 : span_of("");
         if (memchr(name.data, '\0', name.len))
-            return error_data(err, place_of(f, header->at),
-                              "check that it is a delimited text file, and its `encoding`",
-                              "the header holds a NUL byte, so this is not text");
+            return error_data(
+                err, place_of(f, header->at),
+                "check that it is delimited text, and its `encoding`; mainframe records need a `copybook`",
+                "the header holds a NUL byte, so this is not text");
         name = span_trim(name);
         t->names.columns[i].name = name.len ? arena_text(f->mem, name) : arena_printf(f->mem, "COLUMN_%zu", i + 1);
     }
@@ -333,7 +348,7 @@ static bool read_top(struct finder *f, struct error *err)
     uint64_t declared;
     bool is_empty = !header.at.text.len || line_is_footer(&header.dialect, header.line.raw, &declared) ||
                     line_has_marker(&header.dialect, header.line.raw, f->judge.search->markers[CONTROL_TRAILER]);
-    if (!is_empty && (!find_header(f, &header, err) || !take_names(f, &header, err)))
+    if (!is_empty && (!find_header(f, &header, err) || !check_is_row(f, &header, err) || !take_names(f, &header, err)))
         return false;
     t->dialect = header.at.text.len || !control.text.len ? header.dialect : candidate_at(&f->judge, control).dialect;
     if (control.text.len)

@@ -44,6 +44,24 @@ struct line line_read(struct arena *mem, const struct dialect *d, struct span te
     return line;
 }
 
+struct span line_name(const struct line *line, size_t field)
+{
+    static const char *const unseen[] = { "\u00a0", "\u200b", "\u202f", "\u3000", "\ufeff" };
+    struct span name = line->values[field];
+    for (size_t before = 0; before != name.len;) {
+        name = span_trim(name);
+        before = name.len;
+        for (size_t i = 0; i < COUNT_OF(unseen); i++) {
+            size_t len = strlen(unseen[i]);
+            if (name.len >= len && memcmp(name.data, unseen[i], len) == 0)
+                name = (struct span){ name.data + len, name.len - len };
+            if (name.len >= len && memcmp(name.data + name.len - len, unseen[i], len) == 0)
+                name.len -= len;
+        }
+    }
+    return name;
+}
+
 static bool take(struct span *text, struct span start)
 {
     if (text->len < start.len || strncasecmp(text->data, start.data, start.len) != 0)

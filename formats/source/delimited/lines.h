@@ -17,6 +17,9 @@ struct line {
  * they are not kept or counted. */
 struct line line_read(struct arena *mem, const struct dialect *d, struct span text);
 
+/* A value as a column's name: without the spaces around it, also those that a copy from a page or document brings. */
+struct span line_name(const struct line *line, size_t field);
+
 /* Says why `text` starts with no whole row: its quoting is broken, it is too long, or the file ends in it. Returns
  * false. */
 bool line_explain(const struct dialect *d, struct span text, struct place at, struct error *err);

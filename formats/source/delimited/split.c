@@ -184,6 +184,13 @@ static bool pass_over(struct splitter *s, struct origin origin)
     return true;
 }
 
+static void clear_fields(struct splitter *s, uint32_t row, size_t first)
+{
+    for (size_t field = first; field < s->table->width; field++)
+        if (s->into[field])
+            s->into[field][row] = NULL_CELL;
+}
+
 /* Adds a row whose cells cannot be trusted. `fields` is 0 if it has the right number. */
 static void add_bad_row(struct splitter *s, struct origin origin, const struct flaw *flaw, size_t fields)
 {
@@ -191,9 +198,7 @@ static void add_bad_row(struct splitter *s, struct origin origin, const struct f
     uint32_t row = b->rows++;
     b->origins[row] = origin;
     b->flags[row] = ROW_KEYLESS;
-    for (size_t field = 0; field < s->table->width; field++)
-        if (s->into[field])
-            s->into[field][row] = NULL_CELL;
+    clear_fields(s, row, 0);
     if (fields)
         batch_reject(b, row, NULL, (struct span){ 0 }, flaw, "%zu for %zu", fields, s->table->width);
     else
@@ -209,7 +214,7 @@ static const struct flaw *row_flaw(const struct splitter *s, struct origin origi
     if (fields > t->width || !t->names.count)
         return &too_many_fields;
     if (fields < t->names.count)
-        return &too_few_fields;
+        return fields + t->omissible < t->names.count ? &too_few_fields : NULL;
     uint32_t named_end = ends[t->names.count - 1];
     if ((t->nameless_are_empty || fields < t->width) &&
         !line_is_empty(s->dialect, (struct span){ s->b->text.data + named_end, ends[fields - 1] - named_end }))
@@ -232,6 +237,7 @@ static bool take_irregular(struct splitter *s, struct origin origin, const uint3
     } else if (!passed_over) {
         s->b->origins[s->b->rows++] = origin;
         fill_run(s, s->b->rows - 1, ends, fields);
+        clear_fields(s, s->b->rows - 1, fields);
     }
     return true;
 }

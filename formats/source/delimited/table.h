@@ -9,6 +9,7 @@ struct delimited_table {
     struct dialect dialect;
     struct schema names;           /* of its own fields, up to the last that has a name */
     size_t width;                  /* fields in a row, nameless ones at the end included */
+    size_t omissible;              /* named fields at the end that a row may leave out, which makes them NULL */
     bool nameless_are_empty;       /* a value in one of those would be lost, and rejects its row */
     struct span header, underline; /* as they came, to know them if they come again; empty if there is none */
 
