@@ -18,6 +18,7 @@ static void describe_entity(struct arena *mem, const struct workload *w, struct 
     size_t guess = 0;
     entity->left_out = false;
     entity->nested_in = counted->nested_in ? workload_find(w, counted->nested_in, &guess) : NULL;
+    entity->nested_records = counted->nested_in ? counted->inserted + counted->updated : 0;
     entity->upserts.largest_key = counted->largest_key;
     for (const struct manifest_file *file = counted->files; file < counted->files + counted->file_count; file++)
         (file->id.kind == FILE_DELETE ? &entity->deletes : &entity->upserts)->records += file->records;

@@ -45,7 +45,9 @@ static bool read_rows(struct arena *mem, const char *path, typed_rows *rows, str
     struct wanted_column wanted[FIELDS];
     for (size_t i = 0; i < FIELDS; i++)
         wanted[i] = (struct wanted_column){ field_names[i], { path, 0 }, i == PARALLEL };
-    struct source_request request = { .spec = spec_of(mem, path), .wanted = wanted, .wanted_count = FIELDS };
+    struct source_request request = {
+        .spec = spec_of(mem, path), .wanted = wanted, .wanted_count = FIELDS, .short_rows = true
+    };
     struct source *source = source_open(&request, err);
     if (!source)
         return false;
@@ -54,8 +56,7 @@ static bool read_rows(struct arena *mem, const char *path, typed_rows *rows, str
     while (rows->count <= MOST_TIMINGS && (pull = source_next(source, &batch, err)) == PULL_ROWS)
         keep_rows(mem, &source_facts(source)->schema, &batch, rows);
     if (pull == PULL_FAILED && batch.rejects.count)
-        error_hint(err,
-                   "give each row a field, if only an empty one, for each heading, and quote figures with a comma");
+        error_hint(err, "give each row its entity, records and elapsed time, and quote figures with a comma");
     batch_free(&batch);
     source_close(source);
     if (pull == PULL_FAILED)
@@ -108,6 +109,7 @@ static bool understand(const struct typed_row *row, enum decimal_mark mark, stru
 bool timings_read(struct arena *mem, const char *path, struct timings *timings, struct error *err)
 {
     typed_rows rows = { 0 };
+    timings->typed = true;
     bool ok = read_rows(mem, path, &rows, err);
     enum decimal_mark mark = mark_of(&rows);
     for (size_t i = 0; ok && i < rows.count; i++) {

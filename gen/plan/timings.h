@@ -19,6 +19,7 @@ struct timing {
 struct timings {
     struct timing *items;
     size_t count, capacity;
+    bool typed; /* they are from a file */
 };
 
 /* Adds the rows of a file with the columns entity, records, elapsed and, if it likes, parallel. Names live in `mem`. */

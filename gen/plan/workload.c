@@ -70,6 +70,16 @@ static void borrow(struct cost *cost, const struct cost *from)
         *cost = (struct cost){ .per_file = from->per_file, .per_record = from->per_record, .slowdown = from->slowdown };
 }
 
+/* A member with no timing costs what its root does. */
+static void weigh_members(const struct workload *w, struct workload_entity *root)
+{
+    double extra = 0;
+    for (const struct workload_entity *e = w->entities; e < w->entities + w->count; e++)
+        if (e->nested_in == root && e->upserts.cost.samples)
+            extra += (double)e->nested_records * (e->upserts.cost.per_record - root->upserts.cost.per_record);
+    root->upserts.cost.per_record += extra / (double)MAX(root->upserts.records, 1);
+}
+
 bool workload_fit(struct workload *w, const struct timings *timings)
 {
     fit_measured(w, timings);
@@ -82,10 +92,15 @@ bool workload_fit(struct workload *w, const struct timings *timings)
     if (!measured.count)
         return false;
     qsort(measured.items, measured.count, sizeof *measured.items, by_cost_per_record);
-    for (size_t i = 0; i < w->count; i++) {
+    for (size_t i = 0; i < w->count; i++)
         borrow(&w->entities[i].upserts.cost, &measured.items[measured.count / 2]);
-        borrow(&w->entities[i].deletes.cost, &w->entities[i].upserts.cost);
+    for (struct workload_entity *e = w->entities; e < w->entities + w->count; e++) {
+        bool follows_root = e->nested_in && !e->upserts.cost.samples;
+        borrow(&e->deletes.cost, follows_root ? &e->nested_in->upserts.cost : &e->upserts.cost);
     }
+    /* What `load` measured of a root is already that of its whole family. */
+    for (size_t i = 0; timings->typed && i < w->count; i++)
+        weigh_members(w, &w->entities[i]);
     free(measured.items);
     return true;
 }

@@ -19,7 +19,8 @@ struct workload_entity {
     struct links after;
     /* The entity whose files hold its upserts and whose partition count it shares, or NULL. */
     const struct workload_entity *nested_in;
-    bool left_out; /* its size is not known, so it only passes the load order on */
+    uint64_t nested_records; /* its part of those files' records */
+    bool left_out;           /* its size is not known, so it only passes the load order on */
 };
 
 struct workload {
@@ -36,7 +37,8 @@ struct workload_entity *workload_find(const struct workload *w, const char *name
 /* Sets `order` from the entities' `after` lists. */
 bool workload_order(struct arena *mem, struct workload *w, struct error *err);
 /* Fits every cost, passing over timings of other entities. An entity without timings costs what the middle one does,
- * and deletes without timings cost what the entity's upserts do. False if no entity has any. */
+ * and deletes without timings cost what the entity's upserts do. Nested entities that a timings file lists are weighed
+ * into their root's cost. False if no entity has any. */
 bool workload_fit(struct workload *w, const struct timings *timings);
 
 /* NULL for a stage that never has files. */

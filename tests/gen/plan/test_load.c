@@ -206,6 +206,9 @@ START_TEST(a_nested_entity_is_planned_and_loaded_with_its_root)
                "  - {name: LEAF, source: rows.csv, parent: ROOT, nest: true, key: [{from: id, key_table: p}]}\n");
     shell_expect(0, RUN " --dry-run && loadsmith plan job.yaml --timings t.csv --slots 2 --json > plan.json");
     ck_assert(!strstr(read_text("plan.json"), "LEAF"));
+    write_text("both.csv", "entity,records,elapsed\nROOT,80,80\nLEAF,80,400\n");
+    assert_contains(shell_expect(0, "loadsmith plan job.yaml --timings both.csv --slots 1 --json").out,
+                    "\"makespan_seconds\": 6000");
     run_job("--plan plan.json");
     shell_expect(0, LOAD "--timings t.csv -- " NOTING);
     ck_assert_str_eq(read_text("seen"), "ROOT.upsert.1\nROOT.upsert.2\n");

@@ -61,6 +61,7 @@ static const struct {
     { "A,5,999999d,", "is more than 300 years" },
     { "A,5,000,1h,", "quote figures with a comma" },
     { "A,5,,", "elapsed is empty" },
+    { "A,5", "fewer fields" },
     { ",5,1h,", "entity is empty" },
 };
 
@@ -74,6 +75,7 @@ START_TEST(a_bad_row_is_refused_by_its_line)
 END_TEST
 
 static const char *const saved[] = {
+    "entity,records,elapsed,parallel,note\nCAR,470563,18540,1\nVAN,12,1.5\n",
     "entity,records,elapsed\nCAR,470563,18540\nVAN,12,1.5\n",
     "\ufeffEntity;Records;Elapsed;Parallel\r\nCAR;470.563;18.540;\r\n;;;\r\nVAN;12;1,5;1\r\n",
     "Load tests\n\nelapsed,note,records,entity\n\"18,540\",slow,\"470,563\",CAR\n1.500,,12.0,VAN",
