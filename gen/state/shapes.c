@@ -37,24 +37,33 @@ static bool check_table(struct state *s, const struct table_spec *table, struct 
     return ok;
 }
 
-/* A source column may be renamed, but one that was another part of the key is a slip. */
-static bool is_reordered(const char *was, const struct key_step *step)
+static bool step_has(const struct key_step *step, struct span name)
+{
+    for (unsigned i = 0; i < step->table->parts; i++)
+        if (names_match(name, span_of(step->from[i])))
+            return true;
+    return false;
+}
+
+/* A source column may be renamed, but one that has moved to another place in the key, at any level, is a slip. */
+static bool is_reordered(const char *was, const struct key_path *path, const struct key_step *step)
 {
     for (unsigned position = 0; *was; position++) {
         const char *comma = strstr(was, ", ");
         struct span name = { was, comma ? (size_t)(comma - was) : strlen(was) };
         bool stays = position < step->table->parts && names_match(name, span_of(step->from[position]));
-        for (unsigned i = 0; !stays && i < step->table->parts; i++)
-            if (names_match(name, span_of(step->from[i])))
+        for (unsigned level = 0; !stays && level < path->levels; level++)
+            if (step_has(&path->steps[level], name))
                 return true;
         was = comma ? comma + 2 : "";
     }
     return false;
 }
 
-static bool check_step(struct state *s, const char *subject, const struct key_step *step, struct query *known,
-                       struct error *err)
+static bool check_step(struct state *s, const char *subject, const struct key_path *path, unsigned level,
+                       struct query *known, struct error *err)
 {
+    const struct key_step *step = &path->steps[level];
     const char *table = query_text(known, 1, &s->mem), *sources = query_text(known, 4, &s->mem);
     if (!same_name(table, step->table->name)) {
         error_usage(err, step->at, NULL, "%s uses key table `%s`, but its numbers in the state come from `%s`", subject,
@@ -73,8 +82,8 @@ static bool check_step(struct state *s, const char *subject, const struct key_st
         return *rules ? error_hint(err, "put `clean` back as it was: %s", rules)
                       : error_hint(err, "remove its `clean`");
     }
-    if (is_reordered(sources, step)) {
-        error_usage(err, step->at, NULL, "%s lists its columns in another order, which would number the rows anew",
+    if (is_reordered(sources, path, step)) {
+        error_usage(err, step->at, NULL, "%s has the key's columns in another order, which would number the rows anew",
                     subject);
         return error_hint(err, "write `from: [%s]`", sources);
     }
@@ -94,8 +103,8 @@ static bool check_path(struct state *s, const struct entity_spec *e, const char 
     unsigned levels = 0;
     for (; query_next(q); levels++)
         if (ok && levels < path->levels)
-            ok = check_step(s, *column ? owner : arena_printf(&s->mem, "level %u of %s", levels + 1, owner),
-                            &path->steps[levels], q, err);
+            ok = check_step(s, *column ? owner : arena_printf(&s->mem, "level %u of %s", levels + 1, owner), path,
+                            levels, q, err);
     if (ok && levels && levels != path->levels)
         return error_usage(err, at,
                            "put the key back as it was; rows with another key need another name, or a new state",

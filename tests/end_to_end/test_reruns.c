@@ -158,6 +158,16 @@ START_TEST(slips_in_an_entity_with_its_own_tables_are_refused)
 }
 END_TEST
 
+START_TEST(levels_that_change_places_are_refused)
+{
+    write_text("c.csv", "k,n\nA,1\n");
+    write_text("job.yaml", "layout: gis-style\nentities:\n- {name: C, source: c.csv, key: [k, n]}\n");
+    run_job("");
+    write_text("job.yaml", "layout: gis-style\nentities:\n- {name: C, source: c.csv, key: [n, k]}\n");
+    assert_contains(shell_expect(2, RUN).err, "write `from: [k]`");
+}
+END_TEST
+
 START_TEST(discard_goes_back_one_generation_at_a_time)
 {
     write_job("a");
@@ -214,6 +224,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_the_rows_still_needed_are_held);
     tcase_add_loop_test(tests, a_slip_is_refused_with_what_to_do_instead, 0, COUNT_OF(refusals));
     tcase_add_test(tests, slips_in_an_entity_with_its_own_tables_are_refused);
+    tcase_add_test(tests, levels_that_change_places_are_refused);
     tcase_add_test(tests, discard_goes_back_one_generation_at_a_time);
     tcase_add_test(tests, refused_rows_go_out_again_under_the_right_operation);
     tcase_add_test(tests, drift_is_found_and_mended_by_the_next_run);
