@@ -114,6 +114,24 @@ static unsigned root_levels(const struct family *f)
     return f->members.items[0].task->spec->key.levels;
 }
 
+struct bits family_parents(const struct task *task)
+{
+    const struct member *members = task->family->members.items;
+    return members[members[task->member].parent].accepted;
+}
+
+void family_pass_over_strays(const struct task *task, struct parcel *p)
+{
+    struct bits parents = family_parents(task);
+    const uint32_t *ids = p->lookups[0].ids[task->spec->parent->key.levels - 1];
+    for (uint32_t row = 0; row < p->batch.rows; row++) {
+        if (p->batch.flags[row] || bits_has(parents, ids[row]))
+            continue;
+        p->batch.flags[row] = ROW_FILTERED;
+        p->mapped.rows.operations[row] = OP_NONE;
+    }
+}
+
 void family_note_rows(struct task *task, const struct parcel *p)
 {
     struct family *f = task->family;

@@ -30,6 +30,10 @@ void family_free(struct family *f); /* accepts NULL */
 
 /* Makes ready for the member's rows. */
 bool family_begin(struct run *run, struct task *task, struct error *err);
+/* By id: the rows of the member's parent that this run has. */
+struct bits family_parents(const struct task *task);
+/* After the keys stage of a trial: filters out the rows whose parents it has left out. */
+void family_pass_over_strays(const struct task *task, struct parcel *p);
 /* In source order, after the keys stage. */
 void family_note_rows(struct task *task, const struct parcel *p);
 void family_note_delete(struct task *task, const uint32_t ids[MOST_KEY_LEVELS]);

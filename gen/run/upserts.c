@@ -66,10 +66,16 @@ static bool map_rows(void *self, struct parcel *p, struct error *err)
     return true;
 }
 
+/* A trial takes whole families, so only their roots count towards its limit. */
+static bool follows_in_trial(const struct upserts *u)
+{
+    return u->run->request->kind == RUN_TRIAL && u->task->member;
+}
+
 /* How many of the batch's rows a trial still takes. */
 static uint32_t rows_wanted(struct upserts *u, const struct batch *b)
 {
-    if (u->run->request->kind != RUN_TRIAL)
+    if (u->run->request->kind != RUN_TRIAL || follows_in_trial(u))
         return b->rows;
     uint32_t rows = 0;
     for (; rows < b->rows && u->wanted; rows++)
@@ -147,6 +153,8 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
         !((u->leads_apart || converter_lead(u->converter, p, err)) && converter_convert(u->converter, p, err)))
         return false;
     keep_first_rows(b, wanted);
+    if (b->rows && follows_in_trial(u))
+        family_pass_over_strays(u->task, p);
     count_rows(u, p);
     if (b->rows && u->task->family)
         family_note_rows(u->task, p);
@@ -195,9 +203,8 @@ static bool start(struct upserts *u, struct error *err)
     u->converter = converter_open(run->ledger, task->book, task->spec, &task->summary->schema, err);
     u->leads_apart = u->converter && converter_can_overlap(u->converter) && run->request->kind != RUN_TRIAL;
     /* A nested row cannot be written without its parent's record. */
-    if (u->converter && task->member)
-        converter_limit_parents(u->converter,
-                                task->family->members.items[task->family->members.items[task->member].parent].accepted);
+    if (u->converter && task->member && !follows_in_trial(u))
+        converter_limit_parents(u->converter, family_parents(task));
     return u->converter && (!task->family || family_begin(run, task, err));
 }
 

@@ -85,6 +85,18 @@ static const struct {
       "holds only changes" },
 };
 
+START_TEST(a_trial_takes_whole_families)
+{
+    write_text("job.yaml", "layout: gis-style\nentities:\n- {name: P, source: p.csv, key: p, nest: true}\n"
+                           "- {name: T, source: t.csv, parent: P, key: [p, n]}\n");
+    write_text("p.csv", "p\nA\nB\n");
+    write_text("t.csv", "p,n\nB,1\nA,1\nA,2\n");
+    const struct manifest_entity *e = run_job("--limit 1")->entities;
+    ck_assert(e[0].files[0].records == 3 && e[1].inserted == 2 && e[1].filtered == 1 && e[1].read == 3);
+    shell_expect(0, "loadsmith verify out/trial");
+}
+END_TEST
+
 START_TEST(what_cannot_be_nested_is_refused)
 {
     write_nested(impossible_nests[_i].job);
@@ -97,5 +109,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, standard_input_feeds_several_entities);
     tcase_add_test(tests, a_row_that_no_entity_takes_is_a_reject_and_holds_deletes);
     tcase_add_test(tests, a_nested_family_is_run_whole_and_cut_between_families);
+    tcase_add_test(tests, a_trial_takes_whole_families);
     tcase_add_loop_test(tests, what_cannot_be_nested_is_refused, 0, COUNT_OF(impossible_nests));
 }
