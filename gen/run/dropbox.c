@@ -57,31 +57,34 @@ static bool is_passed_over(const char *name)
     return false;
 }
 
-static bool fits_source_path(const struct entity_spec *e, const char *name)
+/* How closely the entity claims a file: 0 for not at all, or else 1 + the length of the start that it spells out. */
+static size_t claim_on(const struct entity_spec *e, const char *name)
 {
+    size_t len = strlen(e->name);
+    size_t claim = strncasecmp(name, e->name, len) == 0 && !isalnum((unsigned char)name[len]) ? 1 + len : 0;
     const struct node *paths = e->source->kind == NODE_MAP ? node_get(e->source, "path") : e->source;
-    for (size_t i = 0; i < node_count(paths); i++)
-        if (fnmatch(basename(node_item(paths, i)->text), name, FNM_CASEFOLD) == 0)
-            return true;
-    return false;
+    for (size_t i = 0; i < node_count(paths); i++) {
+        const char *pattern = basename(node_item(paths, i)->text);
+        if (fnmatch(pattern, name, FNM_CASEFOLD) == 0)
+            claim = MAX(claim, 1 + strcspn(pattern, "*?["));
+    }
+    return claim;
 }
 
-/* By the longest entity name that it starts with, or else by a source's own path; a job's only source takes any file.
- */
+/* The closest claim wins, so policy_terms.csv is not POLICY's if it is another's source. A job's only source takes any
+ * file. */
 static const struct entity_spec *source_for(const struct job *job, const char *name)
 {
-    const struct entity_spec *named = NULL, *by_path = NULL, *only = job->entities[0]->first_of_source;
+    const struct entity_spec *best = NULL, *only = job->entities[0]->first_of_source;
+    size_t best_claim = 0;
     for (size_t i = 0; i < job->entity_count; i++) {
         const struct entity_spec *e = job->entities[i];
-        size_t len = strlen(e->name);
-        if (strncasecmp(name, e->name, len) == 0 && !isalnum((unsigned char)name[len]) &&
-            (!named || len > strlen(named->name)))
-            named = e;
-        by_path = !by_path && fits_source_path(e, name) ? e : by_path;
+        size_t claim = claim_on(e, name);
+        best = claim > best_claim ? e->first_of_source : best;
+        best_claim = MAX(best_claim, claim);
         only = e->first_of_source == only ? only : NULL;
     }
-    named = named ? named : by_path;
-    return named ? named->first_of_source : only;
+    return best ? best : only;
 }
 
 /* False if it is no regular file. */

@@ -4,6 +4,7 @@
 #include "base/machine.h"
 #include "formats/source/source.h"
 #include "gen/run/dropbox.h"
+#include "gen/run/family.h"
 #include "gen/state/ledger.h"
 #include "gen/state/publish.h"
 #include "gen/state/shapes.h"
@@ -31,6 +32,26 @@ static bool is_watched(const struct watcher *w, size_t entity)
     return !w->request->run->chosen || w->request->run->chosen[entity];
 }
 
+/* A fault of the job must not have good files set aside for it. */
+static bool check_entities(const struct watcher *w, struct error *err)
+{
+    for (size_t i = 0; i < w->job->entity_count; i++) {
+        const struct entity_spec *e = w->job->entities[i];
+        if (!is_watched(w, i))
+            continue;
+        if (!e->key.levels)
+            return error_usage(err, e->node->at, "give it a `key`, or leave it out with --entity",
+                               "%s has no key, so it cannot take changes", e->name);
+        for (const struct entity_spec **m = w->job->entities; m < w->job->entities + w->job->entity_count; m++)
+            if (nest_parent(*m) && nest_root(*m) == nest_root(e))
+                return error_usage(err, e->node->at, "leave `nest` out, or leave its family out with --entity",
+                                   "%s is nested, so a change sends its whole family again, but a watched folder "
+                                   "holds only changes",
+                                   e->name);
+    }
+    return true;
+}
+
 static bool load_ledger(struct watcher *w, struct error *err)
 {
     w->ledger = publish_sweep(w->state, err) ? ledger_open(w->state, false, err) : NULL;
@@ -39,9 +60,6 @@ static bool load_ledger(struct watcher *w, struct error *err)
         struct keytab *tables[MOST_KEY_LEVELS];
         if (!is_watched(w, i))
             continue;
-        if (!e->key.levels)
-            return error_usage(err, e->node->at, "give it a `key`, or leave it out with --entity",
-                               "%s has no key, so it cannot take changes", e->name);
         if (!ledger_book(w->ledger, e->name, err) ||
             !ledger_tables(w->ledger, e->key.steps[e->key.levels - 1].table, tables, err))
             return false;
@@ -59,7 +77,9 @@ struct watcher *watcher_open(const struct watch_request *request, struct error *
         (struct watcher){ .request = request,
                           .job = job,
                           .box = { .job = job, .folder = request->folder, .settle_seconds = request->settle_seconds } };
-    w->state = dropbox_open(&w->box, err) ? state_open(job->state, job->output, STATE_CREATE, err) : NULL;
+    w->state = dropbox_open(&w->box, err) && check_entities(w, err)
+                   ? state_open(job->state, job->output, STATE_CREATE, err)
+                   : NULL;
     w->absolute_folder = w->state ? memory_checked(realpath(request->folder, NULL)) : NULL;
     if (w->state && publish_check_output(w->state, err) && shapes_check(w->state, job, err) && load_ledger(w, err) &&
         dropbox_file_away(&w->box, w->state, err))
