@@ -9,6 +9,7 @@
 #include "gen/state/shapes.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 enum { LISTED_OF_EACH_KIND = 100 };
 
@@ -133,11 +134,20 @@ static bool advise(const struct arguments *args, struct state *state, const stru
                       repairs ? "" : "list the rows with --failed FILE; then ", all.count, repairs ? repairs : "FILE");
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
 static bool compare(const struct arguments *args, const struct job *job, struct state *state, struct error *err)
 {
     const char *name = option_text(args, "entity"), *repairs = option_text(args, "failed");
     if (!name && job->entity_count > 1)
         return error_usage(err, NOWHERE, "add --entity NAME", "the job has several entities, and an export holds one");
+    if (repairs && is_same_file(repairs, args->operands[1]))
+        return error_usage(err, ((struct place){ repairs, 0 }), "give --failed the name of a new file",
+                           "the list of differences would overwrite the export");
     struct findings f = { .r = { .self = &f, .found = note_difference }, .keeps_repairs = repairs != NULL };
     f.r.entity = name ? job_entity(job, name, NOWHERE, err) : job->entities[0];
     f.r.source = f.r.entity ? export_source(args, err) : NULL;

@@ -157,7 +157,8 @@ static bool compare_batch(struct comparison *c, struct error *err)
             ok = report(c, &found[row], DRIFT_EXTRA, err);
             continue;
         }
-        uint64_t word = words[ids[row]];
+        /* A row whose delete is still to be sent must stay so, whatever its values. */
+        uint64_t word = words[ids[row]] == BASELINE_DOOMED ? 0 : words[ids[row]];
         words[ids[row]] |= BASELINE_SEEN;
         if (word && word != baseline_word(exact[row]) && !unpadded)
             unpadded = fingerprints_unpadded(c, &mapped.rows);

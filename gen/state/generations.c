@@ -196,6 +196,23 @@ static bool find_discardable(struct state *s, struct generation *found, struct e
         found->loaded || found->acknowledged ? "" : "finish it with `loadsmith load JOB`, or ", found->number);
 }
 
+/* Discarding a full run makes those that it superseded due again, which they cannot be without their files. */
+static bool check_revived(struct state *s, uint64_t discarded, struct error *err)
+{
+    struct generations all;
+    if (!generations_list(s, &all, err))
+        return false;
+    for (const struct generation *g = all.items; g < all.items + all.count; g++)
+        if (g->standing && g->removed && !g->loaded && !g->acknowledged)
+            return error_usage(err, NOWHERE,
+                               "supersede it with another `loadsmith run JOB`, or forget all baselines with "
+                               "`loadsmith reset JOB`",
+                               "generation %" PRIu64 " cannot be discarded: generation %" PRIu64
+                               " would be due in its place, and `keep` has removed its files",
+                               discarded, g->number);
+    return true;
+}
+
 bool generation_discard(struct state *s, struct generation *discarded, struct error *err)
 {
     catalog_begin(s->catalog);
@@ -204,6 +221,7 @@ bool generation_discard(struct state *s, struct generation *discarded, struct er
         catalog_run(s->catalog, "UPDATE generations SET discarded = ? WHERE number = ?", "nn", now(),
                     discarded->number);
         catalog_run(s->catalog, "DELETE FROM layers WHERE generation = ?", "n", discarded->number);
+        ok = check_revived(s, discarded->number, err);
     }
     return commit_if(s, ok, err) && publish_recover(s, err) && publish_sweep(s, err);
 }

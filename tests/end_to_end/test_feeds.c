@@ -83,6 +83,31 @@ START_TEST(retention_keeps_what_is_due_and_the_baseline_whole)
 }
 END_TEST
 
+START_TEST(discard_never_falls_back_on_removed_files)
+{
+    write_first_generation(CSV_JOB "keep: 1\nentities:\n" PARENT);
+    run_job(WHOLE);
+    assert_contains(shell_expect(2, "loadsmith discard job.yaml" WHOLE).err, "generation 1 would be due in its place");
+    ck_assert_uint_eq(run_job(WHOLE " --incremental")->entities->base, 2);
+}
+END_TEST
+
+START_TEST(reconciling_keeps_a_held_delete_and_the_export)
+{
+    write_first_generation(CSV_JOB "entities:\n" PARENT CHILD);
+    write_text("p.csv", "op,k,v\nD,A,\n");
+    run_job(CHANGES " --incremental --entity P");
+    write_text("export.csv", "ID,v\n1,1\n2,1\n3,1\n");
+    shell_expect(2, "loadsmith reconcile job.yaml --entity P export.csv --failed ./export.csv" CHANGES);
+    shell_expect(1, "loadsmith reconcile job.yaml --entity P export.csv --failed drift.csv" CHANGES);
+    ck_assert_str_eq(read_text("drift.csv"), "entity,key1,status\nP,1,extra\n");
+    shell_expect(0, "loadsmith ack job.yaml 2 --failed drift.csv" CHANGES);
+    write_text("p.csv", "op,k,v\nU,B,1\n");
+    write_text("c.csv", "op,k,n\nD,A,1\n");
+    ck_assert_str_eq(records_of(run_job(CHANGES " --incremental"), "P"), "D,1,\n");
+}
+END_TEST
+
 /* Waits for a test of the shell, for up to a minute. */
 #define UNTIL(test) "n=0; until [ " test " ]; do n=$((n + 1)); [ $n -lt 6000 ] || exit 9; sleep 0.01; done;"
 
@@ -107,6 +132,25 @@ START_TEST(a_bad_file_is_set_aside_and_holds_up_its_family)
     ck_assert_str_eq(
         shell_expect(0, "tail -qn +2 out/G000002/P.001.csv out/G000003/[PC].001.csv; ls in/done/G000003").out,
         "U,1,2\nI,4,1\nI,4,2\nU,2,3\nP-2.csv\nP-3.csv\nc_1.csv\n");
+}
+END_TEST
+
+START_TEST(a_file_goes_to_the_entity_that_spells_out_most_of_its_name)
+{
+    write_text("p_notes.csv", "k,v\nA,1\n");
+    write_first_generation(CSV_JOB "entities:\n" PARENT "- {name: N, source: p_notes*.csv, key: k}\n");
+    write_text("in/p_notes-1.csv", "op,k,v\nU,A,9\n");
+    shell_expect(0, WATCH " --settle-seconds 0 & " UNTIL("! -e in/p_notes-1.csv") "kill $!; wait $!");
+    ck_assert_str_eq(shell_expect(0, "ls out/G000002/*.csv").out, "out/G000002/N.001.csv\n");
+}
+END_TEST
+
+START_TEST(a_job_that_cannot_take_changes_is_not_watched)
+{
+    write_text("job.yaml", CSV_JOB "entities:\n" PARENT CHILD "  nest: true\n");
+    write_text("in/P-1.csv", "op,k,v\nU,A,2\n");
+    assert_contains(shell_expect(2, "timeout 9 " WATCH " --settle-seconds 0").err, "P is nested");
+    ck_assert_str_eq(shell_expect(0, "ls in").out, "P-1.csv\n");
 }
 END_TEST
 
@@ -163,6 +207,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_held_delete_is_remembered_and_a_whole_extract_repairs_drift);
     tcase_add_test(tests, retention_keeps_what_is_due_and_the_baseline_whole);
     tcase_add_test(tests, a_bad_file_is_set_aside_and_holds_up_its_family);
+    tcase_add_test(tests, discard_never_falls_back_on_removed_files);
+    tcase_add_test(tests, reconciling_keeps_a_held_delete_and_the_export);
+    tcase_add_test(tests, a_file_goes_to_the_entity_that_spells_out_most_of_its_name);
+    tcase_add_test(tests, a_job_that_cannot_take_changes_is_not_watched);
     tcase_add_test(tests, a_file_that_is_being_written_waits);
     tcase_add_test(tests, stopping_finishes_the_batch_in_hand);
     tcase_add_test(tests, a_hundred_kills_lose_and_double_nothing);
