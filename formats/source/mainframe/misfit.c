@@ -1,6 +1,6 @@
 #include "formats/source/mainframe/misfit.h"
 
-enum { MOST_LENGTHS_NAMED = 3, CARD_BYTES = 80, TELLING_RECORDS = 3 };
+enum { MOST_LENGTHS_NAMED = 3, CARD_BYTES = 80, TELLING_RECORDS = 3, SAMPLED_RECORDS = 100 };
 
 struct trial {
     size_t records; /* 0 if the sample is not framed so */
@@ -62,6 +62,46 @@ static bool looks_like_ascii(struct span bytes)
     return ascii > 4 * ebcdic + 2;
 }
 
+/* Whether its bytes are text, at its offset, in every record. */
+static bool is_always_text(const struct item *item)
+{
+    for (const struct item *outer = item; outer; outer = outer->parent)
+        if (outer->first_view || outer->counter)
+            return false;
+    return item->kind == ITEM_TEXT && item->name && !item->tables_before;
+}
+
+/* Packed and binary fields may hold any byte, so only the text between them tells. */
+static bool text_looks_like_ascii(const struct record_map *map, struct sample s)
+{
+    const struct record_options *o = map->options;
+    if (!map->tree.has_binary)
+        return looks_like_ascii(s.bytes);
+    bool first_only = o->format == RECORDS_LINES || o->format == RECORDS_UNFRAMED;
+    struct framing f = { .format = first_only ? RECORDS_FIXED : o->format,
+                         .length = o->length ? o->length : map->size };
+    struct frame_cursor cursor = { 0 };
+    struct buffer text = { 0 };
+    struct cell record;
+    const char *why;
+    for (unsigned left = first_only ? 1 : SAMPLED_RECORDS;
+         left && frame_next(&f, s.bytes, s.whole, &cursor, &record, &why) == FRAMED; left--)
+        for (const struct item *item = map->tree.root; item; item = item_following(item))
+            if (item->offset + item->size <= record.len && is_always_text(item))
+                buffer_add(&text, (struct span){ s.bytes.data + record.at + item->offset, item->size });
+    bool ascii = looks_like_ascii(buffer_span(&text));
+    buffer_free(&text);
+    return ascii;
+}
+
+/* `fixed` is easily stated for fixed-width lines. A description or length that takes in the line end is meant. */
+static bool has_undescribed_line_ends(const struct record_map *map, struct sample s)
+{
+    const struct record_options *o = map->options;
+    return !o->length && !map->tree.has_binary && s.bytes.len >= map->size &&
+           s.bytes.data[map->size - 1] != frame_line_end(s.bytes, 0, o->ebcdic) && has_lines(map, s, o->ebcdic);
+}
+
 /* Whether the first line has each field's name in its place, as far as there is room for it. */
 static bool starts_with_names(const struct record_map *map, struct span bytes)
 {
@@ -113,7 +153,7 @@ bool misfit_check(const struct record_map *map, struct sample sample, const char
     const struct record_options *o = map->options;
     struct place at = { file, 0 };
     const char *fitting = NULL;
-    if (o->ebcdic && !o->encoding && !map->tree.has_binary && looks_like_ascii(sample.bytes))
+    if (o->ebcdic && !o->encoding && text_looks_like_ascii(map, sample))
         return error_data(
             err, at, "state its `encoding` under the source, such as ISO-8859-1 or UTF-8, or IBM037 if it is EBCDIC",
             "the file looks like ASCII, and a copybook's file is taken to be EBCDIC");
@@ -125,6 +165,8 @@ bool misfit_check(const struct record_map *map, struct sample sample, const char
         fitting = record_format_names[RECORDS_BLOCKED];
     if (o->format == RECORDS_FIXED && !node_get(o->spec, "record_format"))
         fitting = has_lines(map, sample, o->ebcdic) ? "lines" : descriptors_that_fit(map, sample);
+    else if (o->format == RECORDS_FIXED && has_undescribed_line_ends(map, sample))
+        fitting = record_format_names[RECORDS_LINES];
     if (!fitting)
         return check_length(map, sample, at, err);
     error_data(err, at, NULL, "the file looks like `%s` records, not `%s`", fitting, record_format_names[o->format]);

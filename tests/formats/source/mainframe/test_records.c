@@ -60,6 +60,12 @@ static const struct {
       "1 ...`record_format: variable-exclusive`" },
     { "lost descriptors", "01 R. 05 N PIC 9. 05 A PIC X OCCURS 3 DEPENDING N.", "F1 C1 F2 C1 C1", "",
       "1 ...`record_format: unframed`" },
+    { "ASCII beside a binary field", "01 R. 05 A PIC XX. 05 B PIC S9(4) COMP.", "41 42 FF FF 43 20 FF FE", "",
+      "1 ...`encoding`" },
+    { "binary bytes are no ASCII", "01 R. 05 A PIC X. 05 B PIC S9(9) COMP.", "5C 20 20 20 20", "", "A|B/*|538976288" },
+    { "lines stated to be fixed", TWO, "C1 C1 15 C2 C2 15", "record_format: fixed", "1 ...`record_format: lines`" },
+    { "a line end in the description", "01 R. 05 A PIC XX. 05 PIC X.", "C1 C1 15 C2 C2 15", "record_format: fixed",
+      "A/AA/BB" },
     { "ASCII as EBCDIC", TWO, "41 20 31 32", "", "1 ...`encoding`" },
 
     { "a selected type", TYPED, "D7 F1 D8 C1 D7 F2", BY_T "}, select: Q", "T|S/~|~/Q|A/~|~" },
