@@ -19,6 +19,7 @@ enum {
     SIGNPOST_EVERY = 16, /* ids */
     AHEAD = 16,          /* look-ups whose memory is being fetched */
     FEWEST_SLOT_BITS = 10,
+    SMALL_TABLE = 1 << 16,
     BOLDEST_GROWTH = 32,
     WRITE_EVERY = 4 << 20,
 };
@@ -117,7 +118,7 @@ static inline void note_entry(struct keytab *t, size_t offset, uint32_t scope, u
 static void rebuild_index(struct keytab *t)
 {
     /* Small indexes take bigger steps, since their spare room costs little. */
-    size_t wanted = ((size_t)t->count + 1) * (t->index.data && t->count < 1 << 20 ? 4 : 1);
+    size_t wanted = ((size_t)t->count + 1) * (t->index.data && t->count < SMALL_TABLE ? 4 : 1);
     wanted = MAX(wanted, MIN(t->expected_keys, (size_t)t->count * BOLDEST_GROWTH));
     for (t->slot_bits = FEWEST_SLOT_BITS; (t->most_keys = (size_t)3 << (t->slot_bits - 2)) < wanted;)
         t->slot_bits++;

@@ -13,10 +13,10 @@ enum {
     ROUNDS_IN_FLIGHT = STEP_STORE,
     FIRST_BATCH_BYTES = 32 << 10,
     SMALLEST_BATCH_BYTES = 4 << 10,
-    LARGEST_BATCH_BYTES = 256 << 10, /* with its cells, it stays in a core's cache */
+    LARGEST_BATCH_BYTES = 128 << 10, /* with its cells, it stays in a core's cache */
     MOST_BATCH_ROWS = 4096,
     /* A round takes this much source for each thread, and more if its partitions' frames would be small. */
-    ROUND_BYTES_A_THREAD = 1 << 20,
+    ROUND_BYTES_A_THREAD = 512 << 10,
     PLAIN_BYTES_A_PARTITION = 768 << 10,
     MOST_BYTES_FOR_PARTITIONS = 16 << 20,
     /* It takes less where that would render to more than this for each thread. */
