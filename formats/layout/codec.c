@@ -19,8 +19,8 @@ static const struct flaw holds_stop = { "holds the layout's separator or line en
 static const struct flaw like_token = { "would be written like NULL or empty text",
                                         "change the value, or the field's `null` or `empty` in the layout" };
 static const struct flaw like_padding = {
-    "has spaces or fill at its end that could not be told from the field's padding",
-    "remove them from the source, or drop them with `trim: true` on the field in a copy of the layout"
+    "has its field's fill at an end, where it could not be told from the field's padding",
+    "change the value, or in the layout choose another `fill` or drop it with `trim: true`"
 };
 static const struct flaw long_gap = { "has a run of spaces as long as a line, which cannot be wrapped",
                                       "shorten the run in the source" };
@@ -181,16 +181,23 @@ static const struct flaw *style_and_encode(const struct codec *c, struct span te
     return NULL;
 }
 
-/* Text must not start or end with the fill that it is padded with on that side. */
-static const struct flaw *check_padded_end(const struct codec *c, struct buffer *bytes)
+/* Takes off the fill at the padded end of a text, which padding puts back. Spaces there are no loss, but they must fit.
+ */
+static const struct flaw *drop_padded_end(const struct codec *c, struct codec_work *w)
 {
-    if (c->type != TYPE_TEXT || c->field->prefix || !(c->width || c->ends_in_padding))
+    struct buffer *bytes = &w->bytes;
+    if (!codec_pads_text(c))
         return NULL;
     size_t fills = 0;
     while (fills < bytes->len && bytes->data[c->right ? fills : bytes->len - 1 - fills] == c->fill)
         fills++;
-    if (fills && !c->field->trim && !word_is_known(c->field->source.from))
-        return &like_padding;
+    if (fills && !c->field->trim && !word_is_known(c->field->source.from)) {
+        size_t len = encoding_measure(c->encoding, buffer_span(bytes));
+        if (!codec_loses_spaces(c))
+            return &like_padding;
+        if (c->width && !c->wraps && len > c->width)
+            return refuse_length(w, len, c->width);
+    }
     bytes->len -= fills;
     if (c->right)
         memmove(bytes->data, bytes->data + fills, bytes->len);
@@ -272,13 +279,21 @@ static bool is_token(const struct codec *c, struct span bytes, struct span token
     return true;
 }
 
+static const struct flaw *write_token(struct span token, struct codec_work *w)
+{
+    buffer_add(&w->bytes, token);
+    return token.data ? NULL : &null_refused;
+}
+
 static const struct flaw *write_text(const struct codec *c, struct span text, bool quoted, enum padding padding,
                                      struct codec_work *w)
 {
     const struct flaw *flaw = style_and_encode(c, text, quoted, w);
-    if (flaw || (flaw = check_padded_end(c, &w->bytes)))
+    if (flaw || (flaw = drop_padded_end(c, w)))
         return flaw;
     bool blank = w->bytes.len == 0;
+    if (blank && c->empty.data) /* all of it was fill, and it must not pass for NULL */
+        return write_token(c->empty, w);
     if ((flaw = frame(c, text, padding, w)))
         return flaw;
     bool like_null = is_token(c, buffer_span(&w->bytes), c->null);
@@ -294,12 +309,6 @@ static const struct flaw *write_stored(const struct codec *c, struct span text, 
     const struct flaw *flaw = stored_number_write(&c->stored, text, buffer_room(&w->bytes, c->width));
     w->bytes.len = c->width;
     return flaw || c->null_shown || !span_equal(buffer_span(&w->bytes), c->null) ? flaw : &like_token;
-}
-
-static const struct flaw *write_token(struct span token, struct codec_work *w)
-{
-    buffer_add(&w->bytes, token);
-    return token.data ? NULL : &null_refused;
 }
 
 const struct flaw *codec_write(const struct codec *c, struct span text, enum padding padding, struct codec_work *w)

@@ -7,7 +7,8 @@
  *
  * What could not be read back is refused. So a reader finds a field's end by its prefix, else by its width, else at
  * the first `stop` outside quotes and escapes; compares it with `null` and then `empty`; and undoes the steps above.
- * Two things do not come back: empty text where it is written like NULL, and fill at a value's end under `trim`. */
+ * Two things do not come back: empty text where it is written like NULL, and a text's fill at its padded end.
+ * That fill may be spaces, or under `trim` anything. */
 #pragma once
 
 #include "formats/layout/syntax.h"
@@ -72,6 +73,18 @@ bool codec_literal(struct arena *mem, const struct codec *c, struct literal lite
 static inline bool type_is_number(enum type type)
 {
     return type == TYPE_INTEGER || type == TYPE_DECIMAL;
+}
+
+static inline bool codec_pads_text(const struct codec *c)
+{
+    return c->type == TYPE_TEXT && !c->field->prefix && (c->width || c->ends_in_padding);
+}
+
+/* Whether spaces at a text's padded end merge with the padding. */
+static inline bool codec_loses_spaces(const struct codec *c)
+{
+    const struct style *style = c->field->style;
+    return codec_pads_text(c) && c->fill == c->encoding->space && !style->open && !style->escapes[' '].data;
 }
 
 /* Whether a number is written in its canonical spelling. */

@@ -86,6 +86,7 @@ struct slot {
 struct aggregate {
     enum origin_word from; /* FROM_SUM, FROM_MIN or FROM_MAX */
     int column;
+    bool loses_spaces[2]; /* at a text's end, and at its start, to some field's padding; they must not count */
 };
 
 struct form {
@@ -157,6 +158,7 @@ unsigned form_column_size(const struct form *form, int column);
 /* The stages of form_compile, in order. */
 bool programs_unroll(struct arena *mem, struct form *form, struct error *err);
 bool programs_check(const struct form *form, struct error *err);
+bool guards_check(const struct form *form, enum operation op, struct error *err); /* a part of programs_check */
 void slots_assign(struct arena *mem, struct form *form);
 bool companions_check(const struct form *form, struct error *err);
 

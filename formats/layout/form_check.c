@@ -75,68 +75,14 @@ static bool check_changes(const struct form *form, struct error *err)
     return check_columns(form, OP_UPDATE, err);
 }
 
-/* A place in a line: an item, and how many of its bytes lie behind. */
-struct cursor {
-    const struct item *item, *end;
-    long done;
-};
-
-static bool advance(struct cursor *c, long bytes)
-{
-    for (c->done += bytes; c->item < c->end && c->done == c->item->size; c->item++)
-        c->done = 0;
-    return c->item < c->end;
-}
-
-/* Whether the lines have different known bytes at some place that a reader can find in both. */
-static bool lines_differ(const struct line *a, const struct line *b)
-{
-    struct cursor x = { a->items, a->items + a->count, 0 }, y = { b->items, b->items + b->count, 0 };
-    for (long step = 0; advance(&x, step) && advance(&y, step);) {
-        if (x.item->size < 0 || y.item->size < 0) {
-            if (x.item->size != y.item->size)
-                return false;
-            x.item++, y.item++, step = 0;
-            continue;
-        }
-        step = MIN(x.item->size - x.done, y.item->size - y.done);
-        if (x.item->kind == ITEM_KNOWN && y.item->kind == ITEM_KNOWN &&
-            memcmp(x.item->bytes.data + x.done, y.item->bytes.data + y.done, (size_t)step) != 0)
-            return true;
-    }
-    return false;
-}
-
-/* Where a line may be absent, no other column's line that could come in its place may look like it. */
-static bool check_guards(const struct form *form, const struct program *program, struct error *err)
-{
-    const struct column *columns = form->spec.schema.columns;
-    for (size_t i = 0; i < program->count; i++) {
-        const struct line *line = &program->lines[i], *next = line;
-        for (size_t n = 1; next->guard != GUARD_NONE; n++) {
-            if (n == program->count)
-                return error_usage(err, line->part->at,
-                                   "add a line that every record has, or give the entity a `key_level` column",
-                                   "a row of %s could be written as no line at all", form->spec.entity);
-            next = &program->lines[(i + n) % program->count];
-            bool together = next->column == line->column && next->guard == line->guard;
-            if (next->column >= 0 && !together && !lines_differ(line, next))
-                return error_usage(err, line->part->at, "put {from: name} or {from: ordinal} before the value",
-                                   "where this line is left out for %s, that for %s could be taken for it",
-                                   columns[line->column].name, columns[next->column].name);
-        }
-    }
-    return true;
-}
-
 static bool check_extremes(const struct form *form, struct error *err)
 {
     const struct program *program = &form->record[OP_INSERT];
     for (const struct line *line = program->lines; line < program->lines + program->count; line++)
         for (const struct item *item = line->items; item < line->items + line->count; item++)
             for (size_t i = 0; i < form->aggregate_count; i++)
-                if (item->from == FROM_VALUE && item->codec->type == TYPE_TEXT && item->codec->field->trim &&
-                    item->column == form->aggregates[i].column)
+                if (item->from == FROM_VALUE && codec_pads_text(item->codec) && item->codec->field->trim &&
+                    !codec_loses_spaces(item->codec) && item->column == form->aggregates[i].column)
                     return error_usage(err, item->codec->field->at, "remove `trim` for this column",
                                        "the trailer's `min` or `max` of %s could differ from its trimmed values",
                                        form->spec.schema.columns[item->column].name);
@@ -169,7 +115,7 @@ static bool check_family(const struct form *form, struct error *err)
 bool programs_check(const struct form *form, struct error *err)
 {
     for (unsigned op = 0; op < form_operations(form); op++)
-        if (!check_guards(form, &form->record[op], err))
+        if (!guards_check(form, op, err))
             return false;
     return check_extremes(form, err) && (!form->spec.nested || check_family(form, err)) &&
            check_columns(form, OP_INSERT, err) && check_keys(form, err) &&

@@ -92,7 +92,7 @@ static uint32_t longest_quick(const struct codec *c, bool quoted)
     return longest;
 }
 
-/* Spaces at an end call for quotes, fill at the end is refused, and a padded token may be all spaces. */
+/* Spaces at an end call for quotes, fill at the end may be refused, and a padded token may be all spaces. */
 static void watch_edges(struct slot *slot, bool quoted)
 {
     const struct codec *c = slot->item->codec;
@@ -154,6 +154,9 @@ static void assign(struct assigner *a, enum file_kind kind, struct item *item)
     slot->name = item->from == FROM_LEGACY ? arena_printf(a->mem, "legacy%u", item->level)
                                            : form->spec.schema.columns[item->column].name;
     plan_slot(slot);
+    for (size_t i = 0; item->from == FROM_VALUE && i < form->aggregate_count; i++)
+        if (form->aggregates[i].column == item->column && codec_loses_spaces(item->codec))
+            form->aggregates[i].loses_spaces[item->codec->right] = true;
 }
 
 static size_t count_cells(const struct program *program)

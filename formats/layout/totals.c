@@ -45,6 +45,10 @@ void totals_add_value(struct totals *t, size_t aggregate, struct span canonical)
         sum_add(&total->sum, canonical);
         return;
     }
+    while (what->loses_spaces[0] && canonical.len && canonical.data[canonical.len - 1] == ' ')
+        canonical.len--;
+    while (what->loses_spaces[1] && canonical.len && canonical.data[0] == ' ')
+        canonical.data++, canonical.len--;
     if (!canonical.len) /* empty text does not always come back from a file, so it must not count */
         return;
     if (total->any) {

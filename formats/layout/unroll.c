@@ -130,7 +130,7 @@ static bool classify(struct unroller *u, const struct field *f, const struct sce
     item->kind = ITEM_TOTAL;
     u->form->totals_keys |= from >= FROM_KEY_SUM && from <= FROM_KEY_MAX;
     if (from >= FROM_SUM)
-        item->slot = add_aggregate(u, (struct aggregate){ from, scene->column });
+        item->slot = add_aggregate(u, (struct aggregate){ .from = from, .column = scene->column });
     return from != FROM_SUM || type_is_number(item->codec->type) ||
            error_usage(u->err, f->at, "give the column `type: integer` or `type: decimal` in the job",
                        "%s.%s cannot be summed, as it is no number", u->form->spec.entity,

@@ -36,9 +36,16 @@ static const struct {
     { "", "width: size", "text(4)", "ab", BYTES("ab  "), NULL },
     { "", "width: size", "decimal.1(3)", "-12.5", BYTES("-12.5"), NULL },
     { "", "width: size", "decimal.1(3)", "123.5", { 0 }, "more digits" },
-    /* Padding never swallows part of a value. */
+    /* Padding swallows no part of a value but spaces. */
     { "", "width: 5", "text", " a", BYTES(" a   "), NULL },
-    { "", "width: 5", "text", "a ", { 0 }, "could not be told from the field's padding" },
+    { "", "width: 5", "text", "a ", BYTES("a    "), NULL },
+    { "", "width: 5", "text", " ", BYTES("     "), NULL },
+    { "", "width: 5, align: right", "text", " a ", BYTES("   a "), NULL },
+    { "encoding: IBM037", "width: 3", "text", "a ", BYTES("\x81\x40\x40"), NULL },
+    { "", "width: 2", "text", "a  ", { 0 }, "(3 bytes for 2)" },
+    { "", "width: 5, null: '?'", "text", "? ", { 0 }, "like NULL" },
+    { "", "width: 5, empty: '-'", "text", " ", BYTES("-    "), NULL },
+    { "", "width: 5, fill: '*'", "text", "a*", { 0 }, "could not be told from the field's padding" },
     { "", "width: 2, trim: true", "text", "a    ", BYTES("a "), NULL },
     { "", "width: 5, align: right, fill: '0'", "text", "A7", BYTES("000A7"), NULL },
     { "", "width: 5, align: right, fill: '0'", "text", "07", { 0 }, "padding" },

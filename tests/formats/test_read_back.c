@@ -165,11 +165,19 @@ static const char *spelt_number(uint64_t number)
     return number ? arena_printf(test_arena(), "<%" PRIu64 ">", number) : "~";
 }
 
-/* Two things may be lost: empty text that is written like NULL, and fill under `trim`. */
+static bool pads_with_spaces(const struct form *form)
+{
+    for (size_t i = 0; i < form->slot_count; i++)
+        if (codec_loses_spaces(form->slots[i].item->codec))
+            return true;
+    return false;
+}
+
+/* Two things may be lost: empty text that is written like NULL, and spaces beside padding. */
 static bool is_cell(const struct trial *t, const char *found, struct cell cell, bool keeps_empty)
 {
     struct span value = batch_span(&t->rig.batch, cell);
-    bool trims = strstr(t->rig.layout, "trim: true");
+    bool trims = pads_with_spaces(t->rig.form);
     if (strcmp(found, "~") == 0)
         return cell_is_null(cell) || (!keeps_empty && !(trims ? span_trim(value) : value).len);
     struct span text = { found + 1, strlen(found) - 2 };
@@ -353,6 +361,18 @@ static const struct {
       "file_trailer: [{separator: ';', fields: [{text: T}, {from: inserts}, {from: updates}, {from: deletes},"
       "{each: column, when: number, from: sum}, {each: column, from: min}, {each: column, from: max}]}]",
       false },
+    { "record: [{fields: [" LINE_START ", {each: column, from: value, width: 60}]}]\n"
+      "file_trailer: [{separator: '|', fields: [{text: T}, {each: column, from: min}, {each: column, from: max}]}]",
+      false },
+    { "record: [{fields: [" KEYS ", {from: operation}]},"
+      "{each: column, skip_nulls: true, fields: [{from: name}, {text: '='}, {from: value}]}]\n"
+      "file_trailer: [{fields: {from: records}}]",
+      false },
+    { "record: [{fields: [" LINE_START "]},"
+      "{each: column, skip_nulls: true, separator: ';', fields: [{from: value, null: '?'}, {from: name}, {from: "
+      "key1}]}]\n"
+      "file_trailer: [{fields: [{text: 'EOF '}, {from: records}, {text: ' '}, {from: total}]}]",
+      true },
     { "width: 90\nrecord: [{fields: [" LINE_START
       "]}, {each: column, fields: [{from: name}, {text: '='}, {from: value}]}]",
       false },

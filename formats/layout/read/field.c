@@ -216,7 +216,7 @@ bool field_holds(const struct codec *c, struct span bytes, struct span value, st
     return c->wraps ? span_equal(field_unpadded(c, written), field_unpadded(c, bytes)) : span_equal(written, bytes);
 }
 
-/* A value that lost fill to `trim` may be written otherwise than one that never had any. */
+/* A value that lost fill at its padded end may be written otherwise than one that never had any. */
 static bool holds_trimmed(const struct codec *c, struct span bytes, struct span value, struct field_work *w)
 {
     char *filled =
@@ -232,6 +232,5 @@ bool field_read(const struct codec *c, struct span bytes, struct field_work *w, 
         return true;
     }
     return guess_value(c, bytes, w, value) &&
-           (field_holds(c, bytes, *value, w) ||
-            (c->field->trim && c->type == TYPE_TEXT && holds_trimmed(c, bytes, *value, w)));
+           (field_holds(c, bytes, *value, w) || (codec_pads_text(c) && holds_trimmed(c, bytes, *value, w)));
 }
