@@ -196,6 +196,10 @@ void print_run_warnings(const struct manifest *m, const char *folder)
         for (size_t i = 0; i < e->tally.rule_count; i++)
             if (e->tally.rules[i].unknown_codes)
                 print_unknown_codes(e->name, &e->tally.rules[i], folder);
+        if (!m->incremental && m->kind != RUN_TRIAL && e->read && e->filtered == e->read)
+            print_line(stderr,
+                       "%s: every row is filtered out; `where` compares exactly, so `01` is not `1`, nor `a` `A`",
+                       e->name);
         if (e->deletes_held)
             print_line(stderr,
                        "%s: %s held back from deletion, while a rejected row's key cannot be read or another "

@@ -18,13 +18,14 @@ enum {
 
 struct table_spec {
     const char *name;
-    struct place at;                /* of its first use */
-    const struct table_spec *above; /* the table of the level above, or NULL */
-    unsigned level;                 /* from 1 */
-    unsigned parts;                 /* how many source columns make one legacy key */
-    const char *const *part_names;  /* as its first use has them */
-    uint64_t start;                 /* 0 if no level sets it */
-    bool unnamed;                   /* a level's own, which the job does not name */
+    struct place at;                 /* of its first use */
+    const struct table_spec *above;  /* the table of the level above, or NULL */
+    unsigned level;                  /* from 1 */
+    unsigned parts;                  /* how many source columns make one legacy key */
+    const char *const *part_names;   /* as its first use has them */
+    uint64_t start;                  /* 0 if no level sets it */
+    bool unnamed;                    /* a level's own, which the job does not name */
+    const struct key_step *cleansed; /* the first level with `clean`, other than a child's leading ones; or NULL */
 };
 
 /* The way from some source columns to a number, through one table for each level. */
@@ -37,6 +38,7 @@ struct key_path {
         struct place at;
         const struct node *node;
         const char *rules; /* a key level's `clean` in one spelling, to tell whether that has changed; or NULL */
+        const struct key_step *lender; /* the level whose `clean` it takes, for want of its own; or NULL */
     } steps[MOST_KEY_LEVELS];
 };
 

@@ -1,4 +1,5 @@
 #include "mapping/job_parse.h"
+#include "mapping/rule.h"
 
 #include <inttypes.h>
 
@@ -55,13 +56,29 @@ bool check_type(const struct column_spec *c, struct error *err)
     return true;
 }
 
+/* Improves the hint if the first unknown key belongs one level further in. Returns false. */
+static bool hint_at_nesting(const struct node *n, const char *const *keys, struct error *err)
+{
+    const struct node *item = n->items, *end = n->items + n->count;
+    while (item < end && names_find(keys, item->key) >= 0)
+        item++;
+    if (item == end)
+        return false;
+    if (rule_is_named(item->key))
+        return error_hint(err, "it is a rule, so write `clean: {%s: ...}`", item->key);
+    if (names_find(NAMES(CONDITION_KEYS), item->key) >= 0)
+        return error_hint(err, "it is a check, so write `check: {%s: ...}`", item->key);
+    return rule_has_option(item->key) &&
+           error_hint(err, "move it into its rule: `clean: {RULE: ..., %s: ...}`", item->key);
+}
+
 static bool parse_options(struct job_parser *p, const struct node *n, struct column_spec *c)
 {
     struct error *err = p->err;
     const char *const *keys = NAMES("name", "from", "type", "scale", "size", "format", "pivot", "key_level",
                                     "key_table", "refers", "value", "clean", "check", "write");
     if (!node_check_keys(n, keys, "a column", err))
-        return false;
+        return hint_at_nesting(n, keys, err);
     const struct node *name = node_need(n, "name", "a column", err), *from = node_get(n, "from");
     c->value = node_get(n, "value");
     c->clean = node_get(n, "clean");

@@ -101,6 +101,15 @@ static const struct table_spec *use_table(struct job_parser *p, struct table_spe
     return table;
 }
 
+/* A child's level, or a reference, means the same key as `owner`, so it is cleansed alike unless it says otherwise. */
+static void borrow_rules(struct key_step *step, const struct key_step *owner)
+{
+    if (node_get(step->node, "clean") || !owner->rules)
+        return;
+    step->lender = owner->lender ? owner->lender : owner;
+    step->rules = owner->rules;
+}
+
 static bool parse_level(struct job_parser *p, struct entity_spec *e, const struct node *n)
 {
     unsigned level = e->key.levels++, type = 0;
@@ -128,9 +137,15 @@ static bool parse_level(struct job_parser *p, struct entity_spec *e, const struc
         return error_usage(p->err, n->at, "leave `key_table` out, since a child's leading levels are its parent's key",
                            "level %u of %s uses key table `%s`, but its parent %s uses `%s`", level + 1, e->name,
                            use.name, e->parent->name, inherited->name);
-    e->key.steps[level] =
-        (struct key_step){ use_table(p, use), names, type == 1, n->at, n, spell_rules(p->mem, node_get(n, "clean")) };
-    return e->key.steps[level].table != NULL;
+    struct key_step *step = &e->key.steps[level];
+    *step =
+        (struct key_step){ .table = use_table(p, use), .from = names, .integer = type == 1, .at = n->at, .node = n };
+    step->rules = spell_rules(p->mem, node_get(n, "clean"));
+    if (inherited)
+        borrow_rules(step, &e->parent->key.steps[level]);
+    else if (step->table && step->rules && !step->table->cleansed)
+        find_table(p, use.name)->cleansed = step;
+    return step->table != NULL;
 }
 
 static bool parse_key(struct job_parser *p, struct entity_spec *e)
@@ -162,10 +177,16 @@ static bool lay_path(struct job_parser *p, struct column_spec *c, const struct t
                            "%s lists %u columns in `from`, but a key of table `%s` takes %u", c->name, c->from_count,
                            last->name, table_parts(last));
     c->path.levels = last->level;
-    for (const struct table_spec *t = last; t; t = t->above)
-        c->path.steps[t->level - 1] = (struct key_step){
-            t, c->from + table_parts(t->above), c->type == TYPE_INTEGER, c->node->at, c->node, NULL
-        };
+    for (const struct table_spec *t = last; t; t = t->above) {
+        struct key_step *step = &c->path.steps[t->level - 1];
+        *step = (struct key_step){ .table = t,
+                                   .from = c->from + table_parts(t->above),
+                                   .integer = c->type == TYPE_INTEGER,
+                                   .at = c->node->at,
+                                   .node = c->node };
+        if (c->refers)
+            borrow_rules(step, &c->refers->key.steps[t->level - 1]);
+    }
     return true;
 }
 
@@ -192,6 +213,35 @@ static bool resolve_column(struct job_parser *p, const struct entity_spec *e, st
     return table && lay_path(p, c, table);
 }
 
+/* With only a table in common, nothing tells whether a source needs the rules, and a wrong guess would number a key
+ * twice. */
+static bool check_silent_steps(const struct key_path *path, unsigned first, struct error *err)
+{
+    for (const struct key_step *step = path->steps + first; step < path->steps + path->levels; step++) {
+        const struct key_step *cleansed = step->table->cleansed;
+        if (!cleansed || node_get(step->node, "clean"))
+            continue;
+        error_usage(err, step->at, NULL,
+                    "the keys of table `%s` are cleansed on line %" PRIu64
+                    ", but not here, so one key could get two numbers",
+                    step->table->name, cleansed->at.line);
+        return error_hint(err, "if this source's keys are clean already, add `clean: []`; otherwise `clean: [%s]`",
+                          cleansed->rules);
+    }
+    return true;
+}
+
+static bool check_shared_tables(const struct job_parser *p)
+{
+    bool ok = true;
+    for (const struct entity_spec *e = p->entities; ok && e < p->entities + p->job->entity_count; e++) {
+        ok = check_silent_steps(&e->key, e->parent ? e->parent->key.levels : 0, p->err);
+        for (const struct column_spec *c = e->columns; ok && c < e->columns + e->column_count; c++)
+            ok = c->refers || check_silent_steps(&c->path, 0, p->err);
+    }
+    return ok;
+}
+
 bool resolve_keys(struct job_parser *p)
 {
     struct job *job = p->job;
@@ -206,7 +256,7 @@ bool resolve_keys(struct job_parser *p)
     job->tables = ARENA_NEW(p->mem, const struct table_spec *, p->tables.count);
     for (size_t i = 0; i < p->tables.count; i++)
         job->tables[i] = p->tables.items[i];
-    return true;
+    return check_shared_tables(p);
 }
 
 static bool path_leads_to(const struct key_path *path, const struct table_spec *table)
@@ -231,9 +281,10 @@ struct key_path job_table_path(const struct job *job, const struct table_spec *t
     struct key_path path = { .levels = table->level };
     for (; table; table = table->above) {
         const struct key_path *use = first_use(job, table);
-        path.steps[table->level - 1] =
-            (struct key_step){ table, table->part_names, use && use->steps[table->level - 1].integer, NOWHERE, NULL,
-                               NULL };
+        path.steps[table->level - 1] = (struct key_step){ .table = table,
+                                                          .from = table->part_names,
+                                                          .integer = use && use->steps[table->level - 1].integer,
+                                                          .at = NOWHERE };
     }
     return path;
 }

@@ -85,7 +85,8 @@ static bool compile_key(struct recipe_book *book, struct mapping *m)
                                     .from = (const char **)step->from,
                                     .from_count = step->table->parts,
                                     .clean = node_get(step->node, "clean"),
-                                    .check = node_get(step->node, "check") };
+                                    .check = node_get(step->node, "check"),
+                                    .path = { 1, { *step } } };
         if (!recipe_compile(book, &spec, NULL, &m->key_recipes[level]))
             return false;
     }

@@ -53,17 +53,38 @@ static bool compile_input(struct recipe_book *book, const struct column_spec *sp
     return true;
 }
 
-static bool compile_rules(struct recipe_book *book, struct rule_scope *scope, struct recipe *r)
+static bool add_rules(struct recipe_book *book, const struct node *clean, struct rule_scope *scope, struct recipe *r)
 {
-    const struct node *clean = scope->spec->clean;
-    r->rule_count = node_count(clean);
-    r->rules = ARENA_NEW(book->mem, struct rule, r->rule_count);
-    for (size_t i = 0; i < r->rule_count; i++) {
-        if (!rule_compile(node_item(clean, i), scope, &r->rules[i]))
+    for (size_t i = 0; i < node_count(clean); i++) {
+        struct rule *rule = &r->rules[r->rule_count++];
+        if (!rule_compile(node_item(clean, i), scope, rule))
             return false;
-        r->rules[i].index = LIST_ADD(book->rules, &r->rules[i]);
+        rule->index = LIST_ADD(book->rules, rule);
     }
     return true;
+}
+
+static const struct node *lent_rules(const struct key_step *step)
+{
+    return step->lender ? node_get(step->lender->node, "clean") : NULL;
+}
+
+static bool compile_rules(struct recipe_book *book, struct rule_scope *scope, struct recipe *r)
+{
+    const struct key_path *path = &scope->spec->path;
+    size_t lent = 0;
+    for (unsigned level = 0; level < path->levels; level++)
+        lent += node_count(lent_rules(&path->steps[level]));
+    r->rules = ARENA_NEW(book->mem, struct rule, node_count(scope->spec->clean) + lent);
+    r->plain &= !lent;
+    r->keeps_blanks = lent && scope->spec->refers;
+    bool ok = add_rules(book, scope->spec->clean, scope, r);
+    for (const struct key_step *step = path->steps; ok && step < path->steps + path->levels; step++) {
+        scope->lender = step->lender;
+        ok = add_rules(book, lent_rules(step), scope, r);
+        scope->first_lent += step->table->parts;
+    }
+    return ok;
 }
 
 /* A filling is a value of the column itself, unless a later rule makes a key or a part of it. */
@@ -85,7 +106,8 @@ static bool compile_fillings(struct recipe_book *book, struct recipe *r)
 static bool compile_type(struct recipe_book *book, const struct rule_scope *scope, struct recipe *r)
 {
     const struct column_spec *spec = scope->spec;
-    if (!scope->earlier || column_is_keyed(spec)) {
+    r->of_key = column_is_keyed(spec);
+    if (r->of_key) {
         r->reading.column.name = spec->name;
         return scope->part_count == spec->from_count ||
                error_usage(book->err, spec->clean->at, "leave them apart",
@@ -110,7 +132,12 @@ static bool compile_checks(struct recipe_book *book, const struct node *check, s
 bool recipe_compile(struct recipe_book *book, const struct column_spec *spec, const struct schema *earlier,
                     struct recipe *r)
 {
-    struct rule_scope scope = { book->mem, book->mapper, spec, earlier, NULL, spec->from_count, book->err };
+    struct rule_scope scope = { .mem = book->mem,
+                                .mapper = book->mapper,
+                                .spec = spec,
+                                .earlier = earlier,
+                                .part_count = spec->from_count,
+                                .err = book->err };
     scope.parts = ARENA_NEW(book->mem, struct content, MAX(spec->from_count, 1));
     *r = (struct recipe){ .name = spec->name,
                           .inputs = ARENA_NEW(book->mem, struct recipe_input, spec->from_count),
@@ -181,6 +208,22 @@ static void gather_inputs(const struct recipe *r, struct flow *flow)
             flow->parts[i][idle - flow->idle] = NULL_CELL;
 }
 
+/* Rules see a legacy key as it would be without them, so that spaces around it never make another key. */
+static void trim_key(const struct recipe *r, struct flow *flow)
+{
+    struct batch *b = flow->batch;
+    flow->blank = r->keeps_blanks ? arena_take(&b->mem, b->rows, 1) : NULL;
+    for (uint32_t row = 0; row < b->rows; row++) {
+        uint32_t given = 0;
+        for (unsigned i = 0; i < r->input_count; i++) {
+            flow->parts[i][row] = batch_trimmed(b, flow->parts[i][row]);
+            given |= flow->parts[i][row].len;
+        }
+        if (flow->blank)
+            flow->blank[row] = !given;
+    }
+}
+
 static struct flow cleanse(const struct recipe *r, struct pass *pass)
 {
     struct batch *b = pass->batch;
@@ -193,6 +236,8 @@ static struct flow cleanse(const struct recipe *r, struct pass *pass)
     for (unsigned i = 0; needs_text && i < r->input_count; i++)
         if (r->inputs[i].text)
             flow.parts[i] = text_read_column(b, flow.parts[i], r->name);
+    if (r->of_key)
+        trim_key(r, &flow);
     for (size_t i = 0;; i++) {
         retire_rejected(&flow, first_reject);
         first_reject = b->rejects.count;

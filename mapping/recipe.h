@@ -26,7 +26,9 @@ struct recipe {
     size_t rule_count;
     struct reading reading; /* of a key's parts, as text */
     struct conditions checks;
-    bool plain; /* straight from the source, with no rule or check */
+    bool plain;        /* straight from the source, with no rule or check */
+    bool of_key;       /* it makes a legacy key */
+    bool keeps_blanks; /* an empty reference stays NULL, whatever `default` the referred key has */
 };
 
 /* `earlier` has the columns listed above it, and is NULL for a key level. */

@@ -40,7 +40,7 @@ static void apply_default(const struct rule *rule, struct flow *flow, unsigned p
     struct cell filling = rule_filling(rule, flow);
     for (uint32_t row = 0; row < flow->batch->rows; row++)
         if (!span_trim(batch_span(flow->batch, flow->parts[part][row])).len && !flow->idle[row] &&
-            !(flow->settled && flow->settled[row].at))
+            !(flow->settled && flow->settled[row].at) && !(flow->blank && flow->blank[row]))
             rule_fill(rule, flow, part, row, filling);
 }
 
@@ -111,6 +111,22 @@ static const struct rule_kind *const kinds[] = {
     &nulls_rule,         &default_rule, &round_rule, &codes_rule,    &lookup_rule,
 };
 
+bool rule_is_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (names_match(span_of(kinds[i]->name), span_of(name)))
+            return true;
+    return false;
+}
+
+bool rule_has_option(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i]->options && names_find(kinds[i]->options, name) >= 0)
+            return true;
+    return false;
+}
+
 /* A rule is a name, or a map with one key that is a rule's name. */
 static bool find_kind(const struct node *n, struct rule *rule, struct error *err)
 {
@@ -159,14 +175,17 @@ static bool choose_parts(struct rule *rule, const struct rule_scope *scope)
 {
     const struct node *only = node_get(rule->node, "only");
     const char *name = NULL;
-    rule->end = rule->kind->merges ? 1 : scope->part_count;
+    const struct key_step *lender = scope->lender;
+    rule->first = scope->first_lent;
+    rule->end = rule->kind->merges ? 1 : lender ? rule->first + lender->table->parts : scope->part_count;
     if (!only || !node_text(only, &name, scope->err))
         return !only;
     if (scope->part_count < 2)
         return error_usage(scope->err, only->at, "leave it out, or move the rule before the one that merges them",
                            "`only` chooses among several source columns, and here there is one value");
-    int part = names_require(scope->spec->from, name, "`from` does not list", only->at, scope->err);
-    rule->first = (unsigned)part;
+    int part =
+        names_require(lender ? lender->from : scope->spec->from, name, "`from` does not list", only->at, scope->err);
+    rule->first += (unsigned)part;
     rule->end = rule->first + 1;
     return part >= 0;
 }

@@ -14,6 +14,8 @@ struct rule_scope {
     const struct schema *earlier; /* the columns listed above this one; NULL for a key level */
     struct content *parts;
     unsigned part_count;
+    const struct key_step *lender; /* for a rule that is taken from a key level; otherwise NULL */
+    unsigned first_lent;           /* the part that stands for that level's first */
     struct error *err;
 };
 
@@ -25,6 +27,7 @@ struct flow {
     struct cell **parts;
     unsigned part_count;
     uint8_t *idle;        /* 1 for a row that needs no value, or is rejected for this one; its parts are NULL */
+    uint8_t *blank;       /* 1 for a row that `default` leaves NULL; or NULL */
     struct cell *settled; /* values from the job that are canonical already, in place of NULL parts; or NULL */
 };
 
@@ -57,6 +60,10 @@ struct rule {
     struct span filling;
     bool settles; /* the filling has the column's final type */
 };
+
+/* Whether any kind of rule has this name, or an option of this name. */
+bool rule_is_named(const char *name);
+bool rule_has_option(const char *name);
 
 /* Compiles an item of `clean`, and leaves the scope as the rule does. */
 bool rule_compile(const struct node *n, struct rule_scope *scope, struct rule *rule);

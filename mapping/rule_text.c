@@ -279,6 +279,7 @@ static struct cell truncate_text(const struct rule *rule, struct batch *b, struc
 struct padding {
     unsigned width, right;
     struct span with;
+    bool zeros; /* on the left, where they follow a number's sign */
 };
 
 static bool compile_pad(struct rule *rule, struct rule_scope *scope)
@@ -290,9 +291,11 @@ static bool compile_pad(struct rule *rule, struct rule_scope *scope)
         !node_choice(node_get(rule->node, "side"), NAMES("left", "right"), &pad->right, scope->err))
         return false;
     pad->with = span_of(pad->right ? " " : "0");
-    return rule_text(with, scope, &pad->with) &&
-           (text_length(pad->with) == 1 ||
-            error_usage(scope->err, with->at, "give one, in quotes", "`with` must be one character"));
+    if (!rule_text(with, scope, &pad->with))
+        return false;
+    pad->zeros = !pad->right && span_equal(pad->with, span_of("0"));
+    return text_length(pad->with) == 1 ||
+           error_usage(scope->err, with->at, "give one, in quotes", "`with` must be one character");
 }
 
 static struct cell pad_text(const struct rule *rule, struct batch *b, struct cell cell)
@@ -308,6 +311,10 @@ static struct cell pad_text(const struct rule *rule, struct batch *b, struct cel
         memset(filled, pad->with.data[0], fill);
     for (size_t at = 0; pad->with.len > 1 && at < fill; at += pad->with.len)
         memcpy(filled + at, pad->with.data, pad->with.len);
+    if (pad->zeros && cell.len > 1 && (out[fill] == '-' || out[fill] == '+') && is_digit(out[fill + 1])) {
+        out[0] = out[fill];
+        out[fill] = '0';
+    }
     return batch_commit(b, fill + cell.len);
 }
 

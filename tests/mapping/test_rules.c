@@ -56,6 +56,8 @@ static const struct {
     { "", "clean: {truncate: 3}", "João|Joã", "Joã|Joã|", 1 },
     { "", "clean: {truncate: 3, unit: bytes}", "João|Joe", "Jo|Joe|", 1 },
     { "", "clean: {pad: 4}", "7|12345|é|", "0007|12345|000é||", 2 },
+    { "", "clean: {pad: 4}", "-5|+12|-|-A|-123", "-005|+012|000-|00-A|-123|", 4 },
+    { "", "clean: {pad: 4, with: '*'}", "-5", "**-5|", 1 },
     { "", "clean: {pad: 3, side: right, with: é}", "a", "aéé|", 1 },
     { "", "from: [v, w], clean: [{upper: true, only: w}, {join: ' - '}]", "a;b|;b|a;|;", "a - B|B|a||", 1 },
     { "", "clean: {nulls: [N/A, NULL, 00000000]}", "N/A|NULL|\" 00000000\"|n/a|", "|||n/a||", 3 },
@@ -132,6 +134,9 @@ static const struct {
     { "clean: [{replase: a, with: b}]", "did you mean `replace`" },
     { "clean: {pad: 3, whith: x}", "did you mean `with`" },
     { "clean: {upper: true, pad: 3}", "two rules in one item" },
+    { "default: 1", "`clean: {default: ...}`" },
+    { "required: true", "`check: {required: ...}`" },
+    { "clean: {codes: {a: b}}, otherwise: c", "move it into its rule" },
     { "clean: pad", "needs a value" },
     { "clean: {pad: 3, with: ab}", "one character" },
     { "clean: {slice: [0, 2]}", "count from 1" },
@@ -220,6 +225,68 @@ START_TEST(keys_and_references_are_cleansed)
 }
 END_TEST
 
+#define FAMILY                                                                                                         \
+    "layout: csv\ncompression: none\nentities:\n"                                                                      \
+    "- name: A\n  source: a.csv\n  columns: [{name: K, key_level: 2}]\n  key:\n"                                       \
+    "  - {from: id, key_table: a, clean: [upper, {pad: 3}]}\n"                                                         \
+    "  - {from: [unit, term], clean: [{default: U, only: unit}, {pad: 2, only: term}]}\n"
+
+static void write_family(const char *others)
+{
+    write_text("job.yaml", arena_printf(test_arena(), FAMILY "%s", others));
+    write_text("a.csv", "id,unit,term\nx1,,1\n\" x1 \",V,1\n");
+}
+
+START_TEST(children_and_references_take_the_rules_of_their_key)
+{
+    write_family("- {name: B, source: b.csv, parent: A, key: [p, [u, t], n], columns: [{name: K, key_level: 2}]}\n"
+                 "- {name: C, source: c.csv, columns: [n, {name: R, from: [p, u, t, m], refers: B}]}\n");
+    write_text("b.csv", "p,u,t,n\nX1,V,1,a\n0x1,,01,a\n0x1,,1,b\n");
+    write_text("c.csv", "n,p,u,t,m\n1,x1,,1,b\n2,,,,\n3,x1,V,1,a\n");
+    const struct manifest *m = run_job("");
+    ck_assert_str_eq(entity_text(m, "A", FILE_UPSERT), "K\n1\n2\n");
+    ck_assert_str_eq(entity_text(m, "B", FILE_UPSERT), "K\n2\n1\n1\n");
+    ck_assert_str_eq(entity_text(m, "C", FILE_UPSERT), "n,R\n1,2\n2,\n3,1\n");
+}
+END_TEST
+
+START_TEST(own_rules_replace_those_of_the_key)
+{
+    write_family("- {name: B, source: b.csv, max_rejects: 1, columns: [{name: R, from: p, refers: A, clean: []}]}\n");
+    write_text("b.csv", "p\nx1\n0X1\n");
+    const struct manifest *m = run_job("");
+    ck_assert_str_eq(entity_text(m, "B", FILE_UPSERT), "R\n1\n");
+    ck_assert_uint_eq(m->entities[1].rejected, 1);
+}
+END_TEST
+
+static const char *const sharers[] = {
+    "- {name: B, source: b.csv, columns: [{name: K, from: p, key_table: a%s}]}\n",
+    "- {name: B, source: b.csv, columns: [{name: K, key_level: 1}], key: {from: p, key_table: a%s}}\n",
+};
+
+START_TEST(who_shares_a_cleansed_table_must_say_how)
+{
+    const char *gap = strstr(sharers[_i], "%s");
+    int head = (int)(gap - sharers[_i]);
+    write_text("b.csv", "p\nx1\n");
+    write_family(arena_printf(test_arena(), "%.*s%s", head, sharers[_i], gap + 2));
+    assert_contains(shell_expect(2, RUN).err, "`clean: [upper, {pad: '3'}]`");
+    write_family(arena_printf(test_arena(), "%.*s, clean: [upper, {pad: '3'}]%s", head, sharers[_i], gap + 2));
+    ck_assert_str_eq(entity_text(run_job(""), "B", FILE_UPSERT), "K\n1\n");
+}
+END_TEST
+
+START_TEST(a_where_that_takes_nothing_is_pointed_out)
+{
+    write_text("job.yaml", "layout: csv\nentities: [{name: E, source: e.csv, where: {type: 1}}]\n");
+    write_text("e.csv", "type\n01\n");
+    assert_contains(shell_expect(0, RUN).err, "E: every row is filtered out");
+    write_text("e.csv", "type\n01\n1\n");
+    ck_assert_str_eq(shell_expect(0, RUN).err, "");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, rules_give_these_values, 0, COUNT_OF(cleansings));
@@ -229,4 +296,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_sound_pattern_takes_a_long_value);
     tcase_add_test(tests, rounding_agrees_with_whole_numbers);
     tcase_add_test(tests, keys_and_references_are_cleansed);
+    tcase_add_test(tests, children_and_references_take_the_rules_of_their_key);
+    tcase_add_test(tests, own_rules_replace_those_of_the_key);
+    tcase_add_loop_test(tests, who_shares_a_cleansed_table_must_say_how, 0, COUNT_OF(sharers));
+    tcase_add_test(tests, a_where_that_takes_nothing_is_pointed_out);
 }
