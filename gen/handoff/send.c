@@ -7,6 +7,7 @@
 #include "gen/handoff/send/encrypt.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #define UNFINISHED_NOTE "notes WHERE topic = 'sending' AND name = ?"
 
@@ -180,6 +181,18 @@ static void summarise(const struct delivery *d, struct arena *mem, struct send_r
     }
 }
 
+/* Its own files would pass for delivered ones, and the generation would stop being due. */
+static bool check_elsewhere(const struct destination *d, const char *own, struct error *err)
+{
+    struct stat here, there;
+    if (d->scheme != SCHEME_FILE || stat(own, &here) != 0 || stat(d->path, &there) != 0 ||
+        here.st_dev != there.st_dev || here.st_ino != there.st_ino)
+        return true;
+    return error_usage(err, (struct place){ d->shown, 0 },
+                       "give the target's folder; if the target reads `output` itself, just `ack` what it loads",
+                       "this is where the generation was written, so nothing would be delivered");
+}
+
 static bool pack_and_deliver(struct state *s, uint64_t number, const struct send_request *request,
                              struct send_result *result, struct error *err)
 {
@@ -190,7 +203,8 @@ static bool pack_and_deliver(struct state *s, uint64_t number, const struct send
         return false;
     struct destination *destination = destination_open(&request->access, figure_generation(number).text, err);
     struct delivery d = { .request = request, .destination = destination };
-    bool ok = destination && delivery_pack(&d, s, g, m, err) && sweep_outboxes(s, d.outbox, err) &&
+    bool ok = destination && check_elsewhere(destination, generation_folder(s, g), err) &&
+              delivery_pack(&d, s, g, m, err) && sweep_outboxes(s, d.outbox, err) &&
               (!*request->recipients || folder_make(d.outbox, FOLDER_PRIVATE, err)) && deliver(&d, s, m, err);
     if (ok)
         summarise(&d, &s->mem, result);

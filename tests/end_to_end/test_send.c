@@ -25,6 +25,14 @@ START_TEST(delivers_all_but_rejects_and_report)
 }
 END_TEST
 
+START_TEST(the_output_folder_is_no_destination)
+{
+    write_generation(FEW_ROWS, "");
+    assert_contains(shell_expect(2, "ln -s out far && " SEND).err, "where the generation was written");
+    assert_contains(shell_expect(0, "rm far && " SEND).out, "G000001 is delivered");
+}
+END_TEST
+
 static const struct {
     const char *compression, *expander;
 } packings[] = { { "zstd", "zstd -dc" }, { "gzip", "gzip -dc" }, { "zip", "unzip -p" }, { "none", "cat" } };
@@ -247,6 +255,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_damaged_file_never_gets_its_name, 0, COUNT_OF(forms));
     tcase_add_loop_test(tests, what_stops_standing_on_the_way_is_withdrawn, 0, COUNT_OF(interruptions));
     tcase_add_test(tests, a_file_taken_too_early_fails_the_delivery);
+    tcase_add_test(tests, the_output_folder_is_no_destination);
     tcase_add_test(tests, one_sender_at_a_time);
     tcase_add_test(tests, a_partly_superseded_generation_is_refused);
     tcase_add_test(tests, generations_go_oldest_first);
