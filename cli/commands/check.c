@@ -12,8 +12,8 @@ static void print_entities(const struct arguments *args, const struct manifest *
         table_add_count(&table, e->partitions);
     }
     table_print(&table, stdout);
-    print_line(stdout, "\n%s fits its layout, its sources' headers and its state. No rows were read.",
-               args->operands[0]);
+    putchar('\n');
+    print_line(stdout, "%s fits its layout, its sources' headers and its state. No rows were read.", args->operands[0]);
 }
 
 static void print_entities_as_json(const struct manifest *m)

@@ -99,8 +99,8 @@ static bool import_keys(const struct arguments *args, const struct job *job, str
     for (const struct table_spec *t = table; t; t = t->above) {
         json_object_set_new(added, t->name, json_integer((json_int_t)counts.added[t->level - 1]));
         if (!args->json)
-            print_line(stdout, "%s: %s new from %s rows", t->name, figure_count(counts.added[t->level - 1]).text,
-                       figure_count(counts.rows).text);
+            print_line(stdout, "%s: %s new from %s row%s", t->name, figure_count(counts.added[t->level - 1]).text,
+                       figure_count(counts.rows).text, counts.rows == 1 ? "" : "s");
     }
     if (args->json)
         print_json(json_pack("{s:I, s:O}", "rows", (json_int_t)counts.rows, "added", added));

@@ -174,6 +174,7 @@ START_TEST(check_reads_headers_and_writes_nothing)
     write_text("job.yaml", "layout: gis-style\n" CLAIMS);
     write_text("claims.csv", HEADER "a row \"that,is\n\"broken");
     assert_contains(shell_expect(0, "loadsmith check job.yaml").out, "CLAIM");
+    assert_contains(shell_expect(0, "loadsmith check job.yaml").out, "\n\njob.yaml fits");
     write_text("claims.csv", "account,image,nome,paid,born\n");
     assert_contains(shell_expect(2, "loadsmith check job.yaml").err, "`nome`");
     ck_assert(!path_exists("state") && !path_exists("out"));
