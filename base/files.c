@@ -64,6 +64,12 @@ bool path_is_plain_name(const char *name)
     return name[0] && name[0] != '.' && name[0] != '-' && strlen(name) <= NAME_MAX;
 }
 
+bool path_is_same(const char *a, const char *b)
+{
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
 bool path_exists(const char *path)
 {
     struct stat status;

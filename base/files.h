@@ -21,6 +21,8 @@ const char *path_between(struct arena *mem, const char *from, const char *to, st
 /* Whether `name` can only mean an ordinary entry of a folder: no slash, control character or leading dot or dash. */
 bool path_is_plain_name(const char *name);
 bool path_exists(const char *path);
+/* Whether both exist and are one file or folder. */
+bool path_is_same(const char *a, const char *b);
 
 /* Reads until `size` bytes are in or the file ends. `path` is for the error. */
 bool fd_read(int fd, void *into, size_t size, size_t *got, const char *path, struct error *err);

@@ -9,7 +9,6 @@
 #include "gen/state/shapes.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 enum { LISTED_OF_EACH_KIND = 100 };
 
@@ -119,6 +118,17 @@ static void print_as_table(const struct arguments *args, const struct findings *
                figure_count(counts[DRIFT_DIFFERS]).text);
 }
 
+/* More often the export's spelling is at fault than the target. */
+static void warn_of_unreadable(const struct reconciliation *r)
+{
+    struct error first = r->first_unreadable;
+    error_hint(&first,
+               "a row with such a value counts as differing (%s in all); export dates year first and numbers "
+               "plainly, or describe the file with --source, as in --source decimal=,",
+               figure_count(r->unreadable).text);
+    print_error(&first);
+}
+
 static bool advise(const struct arguments *args, struct state *state, const struct findings *f, struct error *err)
 {
     struct generations all;
@@ -134,18 +144,12 @@ static bool advise(const struct arguments *args, struct state *state, const stru
                       repairs ? "" : "list the rows with --failed FILE; then ", all.count, repairs ? repairs : "FILE");
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 static bool compare(const struct arguments *args, const struct job *job, struct state *state, struct error *err)
 {
     const char *name = option_text(args, "entity"), *repairs = option_text(args, "failed");
     if (!name && job->entity_count > 1)
         return error_usage(err, NOWHERE, "add --entity NAME", "the job has several entities, and an export holds one");
-    if (repairs && is_same_file(repairs, args->operands[1]))
+    if (repairs && path_is_same(repairs, args->operands[1]))
         return error_usage(err, ((struct place){ repairs, 0 }), "give --failed the name of a new file",
                            "the list of differences would overwrite the export");
     struct findings f = { .r = { .self = &f, .found = note_difference }, .keeps_repairs = repairs != NULL };
@@ -160,6 +164,8 @@ static bool compare(const struct arguments *args, const struct job *job, struct 
         print_as_json(&f);
     else if (ok)
         print_as_table(args, &f);
+    if (ok && f.r.unreadable)
+        warn_of_unreadable(&f.r);
     ok = ok && (!f.listed.count || advise(args, state, &f, err));
     free(f.listed.items);
     buffer_free(&f.repairs);

@@ -139,6 +139,14 @@ static bool find_rows(struct comparison *c, struct difference *found, uint32_t *
     return true;
 }
 
+static void note_unreadable(struct reconciliation *r, struct batch *b)
+{
+    batch_sort_rejects(b);
+    if (b->rejects.count && !r->unreadable)
+        batch_reject_error(b, b->rejects.items, NULL, &r->first_unreadable);
+    r->unreadable += b->rejects.count;
+}
+
 static bool compare_batch(struct comparison *c, struct error *err)
 {
     struct batch *b = &c->batch;
@@ -147,6 +155,7 @@ static bool compare_batch(struct comparison *c, struct error *err)
     struct mapped mapped;
     bool ok = find_rows(c, found, ids, err);
     mapping_apply(c->mapping, b, &mapped);
+    note_unreadable(c->result, b);
     read_references(c, &mapped.rows);
     const uint64_t *exact = fingerprints_of(c, &mapped.rows), *unpadded = NULL;
     uint64_t *words = baseline_words(c->baseline);

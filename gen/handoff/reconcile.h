@@ -20,6 +20,8 @@ struct reconciliation {
 
     /* Results. */
     uint64_t base, rows, matched, counts[DRIFT_KINDS];
+    uint64_t unreadable; /* values that are not of their column's type, so their rows differ */
+    struct error first_unreadable;
 };
 
 bool reconcile(struct state *s, struct reconciliation *r, struct error *err);

@@ -208,6 +208,7 @@ START_TEST(drift_is_found_and_mended_by_the_next_run)
     write_text("target.csv", "key1,a,n,g\n1, x,1.5,2\n2,y,two,\n4,z,4,1\n5,,,\n77,,,\n");
     struct outcome found = shell_expect(1, "loadsmith reconcile job.yaml --entity T target.csv --failed drift.csv");
     assert_contains(found.out, "1 match, 1 missing, 2 extra, 2 differ");
+    assert_contains(found.err, "target.csv:3: n: \"two\" is not a number");
     assert_contains(found.err, "loadsmith ack JOB 2 --failed drift.csv");
     shell_expect(0, "loadsmith ack job.yaml 2 --failed drift.csv");
     ck_assert_str_eq(changes_for(source), "U,1,\" x\",1.50,1\nU,2,y,2.00,\nI,3,,3.00,2\nD,5,,,\n");
