@@ -72,3 +72,5 @@ struct span run_manifest_text(const struct run *run);
 const char *run_folder(const struct run *run);
 /* Whether it failed only because of too many rejects, so that the manifest's counts of rows are complete. */
 bool run_failed_on_rejects(const struct run *run);
+/* Whether the layout refused columns that the job lists, so that no other source would fare better. */
+bool run_failed_on_layout(const struct run *run);

@@ -52,6 +52,17 @@ static bool check_entities(const struct watcher *w, struct error *err)
     return true;
 }
 
+/* The watcher moves files away, so it must not take the project's own for drops. */
+static bool check_folder(const struct watcher *w, struct error *err)
+{
+    for (const char *const *own = NAMES(w->job->folder, w->job->state, w->job->output); *own; own++)
+        if (path_is_same(**own ? *own : ".", w->box.folder))
+            return error_usage(err, ((struct place){ w->box.folder, 0 }),
+                               "watch a folder that holds only dropped files",
+                               "this folder holds the job, its state or its output, and their files would be moved");
+    return true;
+}
+
 static bool load_ledger(struct watcher *w, struct error *err)
 {
     w->ledger = publish_sweep(w->state, err) ? ledger_open(w->state, false, err) : NULL;
@@ -77,7 +88,7 @@ struct watcher *watcher_open(const struct watch_request *request, struct error *
         (struct watcher){ .request = request,
                           .job = job,
                           .box = { .job = job, .folder = request->folder, .settle_seconds = request->settle_seconds } };
-    w->state = dropbox_open(&w->box, err) && check_entities(w, err)
+    w->state = dropbox_open(&w->box, err) && check_folder(w, err) && check_entities(w, err)
                    ? state_open(job->state, job->output, STATE_CREATE, err)
                    : NULL;
     w->absolute_folder = w->state ? memory_checked(realpath(request->folder, NULL)) : NULL;
@@ -275,7 +286,7 @@ static bool run_batch(struct watcher *w, struct error *err)
     w->to_try_singly -= ok && w->to_try_singly;
     ok = ok ? dropbox_file_away(&w->box, w->state, err) &&
                   w->request->published(w->request->self, w->state, run, w->taken.count, err)
-            : recover(w, err);
+            : !run_failed_on_layout(run) && recover(w, err);
     run_free(run);
     return ok;
 }
