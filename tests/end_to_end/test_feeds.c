@@ -152,7 +152,7 @@ START_TEST(a_job_that_cannot_take_changes_is_not_watched)
     assert_contains(shell_expect(2, "timeout 9 " WATCH " --settle-seconds 0").err, "P is nested");
     write_text("plain.yaml", "name: plain\nextension: txt\nrecord:\n- fields: [{from: key1, width: 4}]\n");
     write_text("job.yaml", "layout: plain.yaml\nmax_rejects: ${REJECTS}\nentities:\n" PARENT);
-    assert_contains(shell_expect(2, "timeout 9 " WATCH " --settle-seconds 0").err, "cannot tell inserts");
+    assert_contains(shell_expect(2, "timeout 9 " WATCH " --settle-seconds 0").err, "the layout plain");
     assert_contains(shell_expect(2, "timeout 9 loadsmith run job.yaml --watch ." WHOLE).err, "holds the job");
     ck_assert_str_eq(shell_expect(0, "ls in").out, "P-1.csv\n");
 }
