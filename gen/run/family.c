@@ -187,10 +187,10 @@ static struct record_columns columns_of(const struct task *task, const struct ro
     return c;
 }
 
-static void put_record(struct buffer *out, struct family_record head, const struct record_columns *c, const char *text,
-                       uint32_t row)
+static void put_record(struct buffer *out, const struct family_record *head, const struct record_columns *c,
+                       const char *text, uint32_t row)
 {
-    size_t most = sizeof head + (c->number_count + 1) * sizeof(uint64_t) + c->cell_count * (1 + sizeof(uint32_t));
+    size_t most = sizeof *head + (c->number_count + 1) * sizeof(uint64_t) + c->cell_count * (1 + sizeof(uint32_t));
     for (size_t i = 0; i < c->cell_count; i++)
         most += c->cells[i][row].len;
     struct family_record *record = (void *)buffer_room(out, most);
@@ -199,9 +199,9 @@ static void put_record(struct buffer *out, struct family_record head, const stru
     char *end = (char *)(record->numbers + c->number_count);
     for (size_t i = 0; i < c->cell_count; i++)
         end = put_cell(end, text, c->cells[i][row]);
-    head.head.size = (uint32_t)(end - (char *)record + 7) & ~7U;
-    *record = head;
-    out->len += head.head.size;
+    *record = *head;
+    record->head.size = (uint32_t)(end - (char *)record + 7) & ~7U;
+    out->len += record->head.size;
 }
 
 bool family_sort_rows(const struct task *task, const struct parcel *p, unsigned thread, struct error *err)
@@ -216,7 +216,7 @@ bool family_sort_rows(const struct task *task, const struct parcel *p, unsigned 
     for (uint32_t row = 0; row < b->rows; row++)
         if (!b->flags[row])
             put_record(out,
-                       (struct family_record){
+                       &(struct family_record){
                            { 0, p->turns[row] }, roots[row], (uint8_t)task->member, p->mapped.rows.operations[row] },
                        &columns, b->text.data, row);
     free(columns.numbers);
