@@ -4,7 +4,7 @@ extension: dat
 formats: {date: YYYY-MM-DD, timestamp: YYYY-MM-DD HH:MI:SS.FFFFFF}
 sizes: {text: 4000}
 styles:
-  data: {quote: '"', escapes: {'"': '""'}, controls: keep}
+  text: {quote: '"', always: true, escapes: {'"': '""'}, controls: keep}
   name: {quote: '"', upper: true, refuse: '\', longest: 128}
   charset: {words: {UTF-8: AL32UTF8, windows-1252: WE8MSWIN1252, CP1252: WE8MSWIN1252, ISO-8859-1: WE8ISO8859P1,
                     ISO-8859-15: WE8ISO8859P15, ASCII: US7ASCII}}
@@ -16,11 +16,16 @@ constants:
   delete_stage: "LOADSMITH_{entity}_DELETES"
 
 # The first field keeps a row of NULLs from being an empty line, and the last one ends the last value.
+# Text is always quoted, since SQL*Loader drops the tabs and spaces that start a bare field.
 record:
   - separator: ","
     fields:
       - {text: R}
-      - {each: column, when: upsert or key, from: value, style: data, max_width: size}
+      - each: column
+        when: upsert or key
+        fields:
+          - {when: text, from: value, style: text, max_width: size}
+          - {when: not text, from: value, max_width: size}
       - {text: END}
 
 snippets:

@@ -5,6 +5,9 @@ styles:
   copy: {escapes: {'\': '\\', "\t": '\t', "\n": '\n', "\r": '\r'}, controls: keep}
   name: {quote: '"', escapes: {'"': '""'}, longest: 63}
   string: {quote: "'", escapes: {"'": "''"}}
+  charset: {words: {UTF-8: UTF8, ASCII: UTF8, ISO-8859-1: LATIN1, latin1: LATIN1, ISO-8859-2: LATIN2, ISO-8859-15: LATIN9,
+                    windows-1250: WIN1250, CP1250: WIN1250, windows-1251: WIN1251, CP1251: WIN1251,
+                    windows-1252: WIN1252, CP1252: WIN1252}}
   shell: {quote: "'", escapes: {"'": "'\\''"}}
   in_string: {escapes: {"'": "''"}}
   expand: {words: {zstd: zstd -dc, gzip: gzip -dc, zip: unzip -p, none: cat}}
@@ -27,7 +30,7 @@ snippets:
   columns: "{for column}{name:name}{between}, {end}"
   keys: "{for column if key}{name:name}{between}, {end}"
   same_key: "{for column if key}t.{name:name} = s.{name:name}{between} AND {end}"
-  options: "WITH (ENCODING {encoding:string})"
+  options: "WITH (ENCODING {encoding:charset:string})"
   create: |
     CREATE TABLE IF NOT EXISTS {table:name} (
     {for column}

@@ -1,5 +1,6 @@
 /* Parses lines, groups and fields. */
 #include "formats/layout/syntax.h"
+#include "formats/value/signs.h"
 
 #include <ctype.h>
 
@@ -9,6 +10,7 @@ struct parser {
     struct arena *mem;
     struct layout *layout;
     struct error *err;
+    bool one_column; /* the repetition in force is `column: NAME` */
 };
 
 bool width_parse(const struct node *n, const char *word, unsigned *out, struct error *err)
@@ -156,6 +158,10 @@ static bool parse_field(struct parser *p, const struct node *n, unsigned scope, 
     out->field = f;
     if (!parse_source(p, n, scope, f) || !parse_text_options(p, n, f) || !parse_number_options(p, n, f))
         return false;
+    if (p->one_column && (scope & WITH_COLUMN) && f->source.from >= FROM_MIN && f->source.from <= FROM_VALUE) {
+        f->wants_number = node_get(n, "sign") || node_get(n, "point") || node_get(n, "scale");
+        f->wants_date = f->format != NULL;
+    }
     p->layout->tells_operations |= f->source.from == FROM_OPERATION;
     p->layout->tells_entities |=
         (scope & IN_RECORD) && (f->source.from == FROM_ENTITY || f->source.from == FROM_CONSTANT);
@@ -186,6 +192,7 @@ static bool parse_each(struct parser *p, const struct node *n, unsigned *scope, 
         return false;
     out->each = choice;
     out->columns = each ? each : column;
+    p->one_column = column != NULL;
     *scope |= out->each == EACH_LEVEL ? WITH_LEVEL : WITH_COLUMN;
     return check_names(out->columns, p->err);
 }
@@ -212,6 +219,8 @@ static bool parse_group(struct parser *p, const struct node *n, unsigned scope, 
     const struct node *fields = node_need(n, "fields", "a line", p->err);
     if (!fields || !parse_literal(p, node_get(n, "separator"), &out->separator))
         return false;
+    if (out->separator.text.len && !out->separator.raw)
+        out->separator.text = sign_by_name(out->separator.text);
     if (depth == MOST_NESTING)
         return error_usage(p->err, n->at, "list the fields in the group above", "groups lie over %d deep",
                            MOST_NESTING - 1);
@@ -255,7 +264,7 @@ static bool parse_line(struct parser *p, const struct node *n, unsigned scope, s
 bool section_parse(struct arena *mem, struct layout *l, const struct node *lines, unsigned scope, unsigned width,
                    struct section *out, struct error *err)
 {
-    struct parser p = { mem, l, err };
+    struct parser p = { .mem = mem, .layout = l, .err = err };
     out->count = node_count(lines);
     out->lines = ARENA_NEW(mem, struct part, out->count);
     for (size_t i = 0; i < out->count; i++) {

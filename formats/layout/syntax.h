@@ -48,6 +48,8 @@ struct field {
 
     const char *format; /* of a date or timestamp; NULL for the layout's */
     unsigned pivot;
+
+    bool wants_number, wants_date; /* it is for one named column, and has options that only such a type heeds */
 };
 
 enum each { EACH_COLUMN, EACH_LEVEL, EACH_NAMED, EACH_ONCE };

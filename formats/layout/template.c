@@ -208,6 +208,14 @@ struct filler {
     struct error *err;
 };
 
+static bool suggest_words(struct filler *f, const struct node *words)
+{
+    const char *list = "";
+    for (size_t i = 0; i < words->count; i++)
+        list = arena_printf(&f->scratch, "%s%s%s", list, i ? ", " : "", words->items[i].key);
+    return error_hint(f->err, "add it to the style's `words` in a copy of the layout, or use one of: %s", list);
+}
+
 static bool fill_word(struct filler *f, const struct template *t, const struct scene *scene)
 {
     const char *text;
@@ -219,10 +227,11 @@ static bool fill_word(struct filler *f, const struct template *t, const struct s
     for (size_t i = 0; i < MOST_STYLES && t->styles[i]; i++) {
         f->styled.len = 0;
         const struct flaw *flaw = style_write(t->styles[i], span_of(text), t->styles[i]->open, &f->styled);
-        if (flaw)
-            return error_usage(f->err, t->at, "change it in the job, or change the style in a copy of the layout",
-                               "%s: the %s \"%s\" %s", scene->form->spec.entity, word_name(t->word.from), text,
-                               flaw->reason);
+        if (flaw) {
+            error_usage(f->err, t->at, "change it in the job, or change the style in a copy of the layout",
+                        "%s: the %s \"%s\" %s", scene->form->spec.entity, word_name(t->word.from), text, flaw->reason);
+            return t->styles[i]->words && suggest_words(f, t->styles[i]->words);
+        }
         text = arena_text(&f->scratch, buffer_span(&f->styled));
     }
     buffer_add_text(&f->out, text);

@@ -146,6 +146,20 @@ static bool stay_within_limits(struct unroller *u, struct place at, size_t bytes
                        MOST_BYTES >> 20);
 }
 
+/* A column is text unless the job says otherwise, and would then go out as the source spelt it. */
+static bool check_type(const struct unroller *u, const struct codec *c, int column)
+{
+    const struct field *f = c->field;
+    bool no_number = f->wants_number && !type_is_number(c->type);
+    if (!no_number && !(f->wants_date && c->type != TYPE_DATE && c->type != TYPE_TIMESTAMP))
+        return true;
+    error_usage(u->err, f->at, NULL, "this field spells a %s, but the type of %s.%s is %s",
+                no_number ? "number" : "date", u->form->spec.entity, u->form->spec.schema.columns[column].name,
+                type_names[c->type]);
+    return error_hint(u->err, "give the column `type: %s` in the job, or remove %s", no_number ? "decimal" : "date",
+                      no_number ? "`sign`, `point` and `scale`" : "`format`");
+}
+
 static bool add_field(struct unroller *u, const struct field *f, const struct scene *scene)
 {
     struct codec *c = ARENA_NEW(u->mem, struct codec, 1);
@@ -156,7 +170,7 @@ static bool add_field(struct unroller *u, const struct field *f, const struct sc
         if (u->separators[i].text.len)
             settle_add_stop(u->mem, c, u->separators[i]);
     struct item item = { .from = f->source.from, .column = scene->column, .codec = c };
-    if (!classify(u, f, scene, &item))
+    if (!check_type(u, c, scene->column) || !classify(u, f, scene, &item))
         return false;
     LIST_ADD(u->items, item);
     return stay_within_limits(u, f->at,

@@ -160,7 +160,10 @@ static const struct word *need_word(const struct word *words, const struct node 
     for (size_t i = 0; extra && i < extra->count && count < MOST_WORDS; i++)
         valid[count++] = extra->items[i].key;
     error_usage(err, at, NULL, "`%s` is not %s", name, words == facts ? "a condition" : "something a layout can write");
-    names_suggest(err, valid, name);
+    if (words != facts && (scope & IN_RECORD) && !names_nearest(valid, name))
+        error_hint(err, "for a column, write {column: %s}; docs/layouts.md lists the words that `from` takes", name);
+    else
+        names_suggest(err, valid, name);
     return NULL;
 }
 

@@ -61,8 +61,10 @@ static bool check_is_generation(struct arena *mem, const char *folder, struct er
         return error_usage(err, WHOLE(folder),
                            "decrypt its files first, with `gpg --decrypt-files *" ENCRYPTED_SUFFIX "` in the folder",
                            "this delivery is encrypted");
-    if (!newest)
-        return true;
+    if (!newest) /* with either of these, it is a generation that lost its manifest */
+        return path_exists(path_join(mem, folder, SUMS_FILE)) || path_exists(path_join(mem, folder, LAYOUT_FILE)) ||
+               error_usage(err, WHOLE(folder), "name a generation's folder, such as out/G000001",
+                           "it is no generation, as it holds no " MANIFEST_FILE);
     error_usage(err, WHOLE(folder), NULL, "it holds generations, but is not one itself");
     return error_hint(err, "name one of them, such as %s", path_join(mem, folder, newest));
 }

@@ -49,7 +49,7 @@ static const struct {
       "operation,ID,NOTE,PAID\nD,1,,\nD,2,,\nD,3,,\n" },
     { "postgres", "1\ta\\tb\\\\\t1.50\n2\t\t\\N\n3\t\\\\N \"é\",\\n\t-2.00\n", "1\n2\n3\n" },
     { "mysql", "1\ta\\tb\\\\\t1.50\n2\t\t\\N\n3\t\\\\N \"é\",\\n\t-2.00\n", "1\n2\n3\n" },
-    { "oracle", "R,1,a\tb\\,1.50,END\nR,2,\"\",,END\nR,3,\"\\N \"\"é\"\",\n\",-2.00,END\n",
+    { "oracle", "R,1,\"a\tb\\\",1.50,END\nR,2,\"\",,END\nR,3,\"\\N \"\"é\"\",\n\",-2.00,END\n",
       "R,1,END\nR,2,END\nR,3,END\n" },
     { "db2", "1,\"a\tb\\\",1.50\n2,\"\",\n3,\"\\N \"\"é\"\",\n\",-2.00\n", "1\n2\n3\n" },
     { "teradata", "2||\n", "1\n2\n3\n" },

@@ -159,6 +159,8 @@ static const struct {
       { "abc", "de", "a", "b" },
       BYTES("a,b  \n"),
       "too long for the layout (6 bytes for 5)" },
+    { "record: [{separator: '\\t', fields: " EACH_VALUE "}]", { "a", "b", NULL, NULL }, BYTES("a\tb\n\t\n"), NULL },
+    { "record: [{separator: Pipe, fields: " EACH_VALUE "}]", { "a", "b", NULL, NULL }, BYTES("a|b\n|\n"), NULL },
     { "record: [{separator: '||', fields: " EACH_VALUE "}]",
       { "a|", "b", "|a|b", "c" },
       BYTES("|a|b||c\n"),

@@ -13,6 +13,7 @@ static const struct {
     { "record: []", NULL, "would have no line", "" },
     { WITH("{from: entity, widht: 5}"), NULL, "mine.yaml:5: `widht` is not a key of a field", "`width`" },
     { WITH("{from: enitty}"), NULL, "mine.yaml:5: `enitty` is not something", "`entity`" },
+    { WITH("{from: PREMIUM}"), NULL, "`PREMIUM` is not something", "{column: PREMIUM}" },
     { WITH("{from: records}"), NULL, "mine.yaml:5: `records` has no meaning here", "file_trailer" },
     { WITH("{from: part}"), NULL, "`part` has no meaning here", "file_header" },
     { WITH("{from: name}"), NULL, "`name` has no meaning here", "each: column" },
@@ -70,7 +71,12 @@ static const struct {
     { RECORD "companions: {name: x, text: '{for column}{start}{end}'}", NULL, "no fixed `start`", "width" },
     { RECORD "companions: {name: x, text: '{use a}'}\nsnippets: {a: '{use a}'}", NULL, "over 16 deep", "itself" },
     { RECORD "companions: [{name: x, text: a}, {name: x, text: b}]", NULL, "both be named x", "" },
-    { "mysql", "encoding: IBM037", "the encoding \"IBM037\" is not one that the layout knows", "" },
+    { "mysql", "encoding: IBM037", "the encoding \"IBM037\" is not one that the layout knows", "windows-1252" },
+    { "postgres", "encoding: IBM037", "the encoding \"IBM037\" is not one that the layout knows", "ISO-8859-15" },
+    { WITH("{column: NAME, point: none}"), NULL, "mine.yaml:5: this field spells a number, but the type of CLAIM.NAME",
+      "`type: decimal`" },
+    { WITH("{column: PAID, format: YYYYMMDD}"), NULL, "spells a date, but the type of CLAIM.PAID is decimal",
+      "`type: date`" },
 };
 
 START_TEST(a_mistake_is_named)

@@ -326,6 +326,7 @@ START_TEST(what_is_no_generation_is_the_usages_fault)
     assert_contains(shell_expect(2, "loadsmith verify out/G000009").err, "there is no such folder");
     assert_contains(shell_expect(2, "loadsmith verify job.yaml").err, "it is not a folder");
     assert_contains(shell_expect(2, "loadsmith verify out").err, "such as out/G000001");
+    assert_contains(shell_expect(2, "mkdir empty && loadsmith verify empty").err, "it is no generation");
     shell_expect(0, "mv " G1 "/manifest.json " G1 "/manifest.json.gpg");
     assert_contains(shell_expect(2, VERIFY).err, "this delivery is encrypted");
 }
