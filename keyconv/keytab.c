@@ -184,7 +184,7 @@ ALWAYS_INLINE char *put_bytes(char *to, const char *from, size_t len)
 }
 
 /* Returns the key's slot and fills `key`, or returns the empty slot where it belongs. */
-static inline uint64_t *find(const struct keytab *t, uint64_t hash, uint32_t scope, struct key_text text,
+ALWAYS_INLINE uint64_t *find(const struct keytab *t, uint64_t hash, uint32_t scope, struct key_text text,
                              struct key *key)
 {
     uint64_t *slot = home_of(t, hash);
@@ -198,7 +198,7 @@ static inline uint64_t *find(const struct keytab *t, uint64_t hash, uint32_t sco
     return slot;
 }
 
-static inline bool append(struct keytab *t, uint64_t *slot, uint64_t hash, const struct key *key, struct error *err)
+ALWAYS_INLINE bool append(struct keytab *t, uint64_t *slot, uint64_t hash, const struct key *key, struct error *err)
 {
     if (key->number > t->setup.highest || t->count == NO_KEY || t->used > OFFSET_MASK)
         return error_data(err, NOWHERE, "use a lower `start`, or split the entity over several key tables",
@@ -295,6 +295,10 @@ static inline bool resolve_row(struct keytab *t, const struct key_lookup *l, uin
 bool keytab_resolve(struct keytab *t, const struct key_lookup *lookup, uint32_t first, uint32_t end, struct error *err)
 {
     keytab_prepare(t);
+    for (uint32_t row = first; end - first > 1 && row < MIN(end, first + 2 * AHEAD); row++)
+        fetch_slot(t, lookup, row);
+    for (uint32_t row = first; end - first > 1 && row < MIN(end, first + AHEAD); row++)
+        fetch_entry(t, lookup, row);
     for (uint32_t row = first; row < end; row++) {
         if (row + 2 * AHEAD < end)
             fetch_slot(t, lookup, row + 2 * AHEAD);

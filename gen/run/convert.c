@@ -122,7 +122,7 @@ void converter_limit_parents(struct converter *c, struct bits parents)
 void converter_expect(struct converter *c, double done)
 {
     const struct lane *own = &c->lanes.items[0];
-    struct keytab *last = own->path->levels ? own->tables[own->path->levels - 1] : NULL;
+    struct keytab *last = own->path->levels > c->leading_levels ? own->tables[own->path->levels - 1] : NULL;
     if (last && done > 0)
         keytab_expect(last, c->keys_before + (size_t)((keytab_count(last) - c->keys_before) / done));
 }

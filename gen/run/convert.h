@@ -15,7 +15,7 @@ void converter_close(struct converter *c); /* accepts NULL */
 /* Makes a row an orphan unless its parent is among these ids, which must outlast the converter. */
 void converter_limit_parents(struct converter *c, struct bits parents);
 
-/* With nothing else running: how much of the source is converted, from 0 to 1. */
+/* Between calls of converter_convert: how much of the source is converted, from 0 to 1. */
 void converter_expect(struct converter *c, double done);
 
 /* Hashes a mapped parcel's keys and values, on any thread. The batch's text must not grow afterwards. */

@@ -25,6 +25,7 @@ static enum pull next_buckets(void *self, size_t bytes, struct parcel *p, struct
     p->notes = memcpy(ARENA_NEW(&p->batch.mem, struct bucket_range, 1), &m->range, sizeof m->range);
     p->source_bytes = m->range.bytes;
     m->bytes += m->range.bytes;
+    p->done = (double)m->bytes / (double)m->all_bytes;
     return PULL_ROWS;
 }
 
@@ -213,6 +214,7 @@ static bool count_records(void *self, struct parcel *p, struct error *err)
     (void)err;
     struct merge *m = self;
     m->records += p->batch.rows;
+    run_report_progress(m->run, m->family->members.items[0].task->spec->name, m->records, m->started, p->done);
     for (size_t i = 0; i < p->strands->count; i++) {
         const struct strand *strand = &p->strands->items[i];
         struct member *member = &m->family->members.items[i];
@@ -225,13 +227,6 @@ static bool count_records(void *self, struct parcel *p, struct error *err)
     return true;
 }
 
-static void show_merging(void *self)
-{
-    const struct merge *m = self;
-    run_report_progress(m->run, m->family->members.items[0].task->spec->name, m->records, m->started,
-                        (double)m->bytes / (double)MAX(m->all_bytes, 1));
-}
-
 bool family_write(struct run *run, struct task *root, struct error *err)
 {
     struct family *f = root->family;
@@ -239,13 +234,9 @@ bool family_write(struct run *run, struct task *root, struct error *err)
     if (!sorter_seal(f->sorter, err))
         return false;
     m.all_bytes = sorter_next(f->sorter, m.range, SIZE_MAX).bytes;
-    bool ok = task_write(run, root, FILE_UPSERT,
-                         &(struct feed){ .self = &m,
-                                         .read = next_buckets,
-                                         .map = merge_buckets,
-                                         .key = count_records,
-                                         .between_rounds = show_merging },
-                         err);
+    bool ok =
+        task_write(run, root, FILE_UPSERT,
+                   &(struct feed){ .self = &m, .read = next_buckets, .map = merge_buckets, .key = count_records }, err);
     sorter_close(f->sorter);
     f->sorter = NULL;
     root->summary->seconds += clock_seconds() - m.started;

@@ -96,7 +96,10 @@ struct routed {
 
 static enum pull read_source(void *self, size_t bytes, struct parcel *p, struct error *err)
 {
-    return source_cut(((struct routing *)self)->intake->source, bytes, &p->batch, err);
+    struct source *source = ((struct routing *)self)->intake->source;
+    enum pull pulled = source_cut(source, bytes, &p->batch, err);
+    p->done = source_done(source);
+    return pulled;
 }
 
 /* An entity by itself takes all, since for a source of changes a row that fails its `where` is a delete. */
@@ -156,12 +159,14 @@ static bool route_rows(void *self, struct parcel *p, struct error *err)
 
 static bool stash_routed(void *self, struct parcel *p, struct error *err)
 {
-    struct intake *in = ((struct routing *)self)->intake;
+    const struct routing *r = self;
+    struct intake *in = r->intake;
     const struct batch *b = &p->batch;
     const struct routed *routed = p->notes;
     source_count(in->source, b);
     in->rows += b->rows;
     in->empty_rows += b->empty_rows;
+    run_report_progress(r->run, source_facts(in->source)->name, in->rows, r->started, p->done);
     for (size_t i = 0; i < b->rejects.count; i++)
         in->keys_unread |= (b->flags[b->rejects.items[i].row] & ROW_KEYLESS) != 0;
     for (size_t i = 0, start = 0; i < in->members.count; start = routed[i++].end)
@@ -170,13 +175,6 @@ static bool stash_routed(void *self, struct parcel *p, struct error *err)
                        (struct span){ p->packed.data + start, routed[i].end - start }, routed[i].rows, err))
             return false;
     return true;
-}
-
-static void show_routing(void *self)
-{
-    const struct routing *r = self;
-    const struct source *source = r->intake->source;
-    run_report_progress(r->run, source_facts(source)->name, r->intake->rows, r->started, source_done(source));
 }
 
 static bool route(struct run *run, struct task *first, struct error *err)
@@ -192,9 +190,7 @@ static bool route(struct run *run, struct task *first, struct error *err)
         if (m->task)
             m->task->stash = stash_new(in->spool, &source_facts(in->source)->schema, m->request);
     }
-    struct feed feed = {
-        .self = &r, .read = read_source, .map = route_rows, .key = stash_routed, .between_rounds = show_routing
-    };
+    struct feed feed = { .self = &r, .read = read_source, .map = route_rows, .key = stash_routed };
     return pipeline_run(run->pipeline, &feed, NULL, first->summary, err) && source_finish(in->source, err);
 }
 

@@ -1,7 +1,6 @@
 #include "gen/run/outlet.h"
 
 #include "base/files.h"
-#include "gen/run/backlog.h"
 #include "gen/state/digest.h"
 
 struct partition {
@@ -13,7 +12,7 @@ struct partition {
     struct digest *digest;
     struct totals *totals;
     LIST(struct frame) waiting;
-    struct backlog digested, storing;
+
     uint64_t unchecked_bytes;
 };
 
@@ -21,6 +20,15 @@ struct outlet {
     struct outlet_setup setup;
     struct partition *partitions;
 };
+
+void workbench_free(struct workbench *bench)
+{
+    packer_free(bench->packer);
+    buffer_free(&bench->rendering.bytes);
+    free(bench->rendering.marks.list.items);
+    loom_free(&bench->loom);
+    buffer_free(&bench->packed);
+}
 
 struct outlet *outlet_new(const struct outlet_setup *setup)
 {
@@ -76,13 +84,13 @@ static struct manifest_file *current(const struct partition *p)
 }
 
 /* `whole`, if it is not NULL, holds just these bytes, and is swapped for an empty buffer to spare a copy. */
-static void digest(struct partition *p, struct span stored, struct buffer *whole)
+static void digest(struct partition *p, struct workbench *bench, struct span stored, struct buffer *whole)
 {
     digest_add(p->digest, stored);
     current(p)->stored_bytes += stored.len;
     if (!p->path || !stored.len)
         return;
-    struct buffer *entry = backlog_add(&p->digested, p->path, false), spare = *entry;
+    struct buffer *entry = backlog_add(bench->backlog, p->path, false), spare = *entry;
     if (whole) {
         *entry = *whole;
         *whole = spare;
@@ -91,19 +99,21 @@ static void digest(struct partition *p, struct span stored, struct buffer *whole
     }
 }
 
-static bool add_packed(struct partition *p, struct buffer *packed, uint64_t plain_bytes, struct error *err)
+static bool add_packed(struct partition *p, struct workbench *bench, struct buffer *packed, uint64_t plain_bytes,
+                       struct error *err)
 {
     struct span stored;
     current(p)->bytes += plain_bytes;
     if (!sink_add(p->sink, buffer_span(packed), &stored, err))
         return false;
-    digest(p, stored, stored.data == packed->data ? packed : NULL);
+    digest(p, bench, stored, stored.data == packed->data ? packed : NULL);
     return true;
 }
 
 static bool add_rendering(struct partition *p, struct workbench *bench, struct error *err)
 {
-    return pack_rendering(bench, &bench->packed, err) && add_packed(p, &bench->packed, bench->rendering.bytes.len, err);
+    return pack_rendering(bench, &bench->packed, err) &&
+           add_packed(p, bench, &bench->packed, bench->rendering.bytes.len, err);
 }
 
 static bool start_file(struct outlet *o, struct partition *p, struct workbench *bench, struct error *err)
@@ -121,7 +131,7 @@ static bool start_file(struct outlet *o, struct partition *p, struct workbench *
     p->sink = sink_open(setup->compression, names.member, setup->created, err);
     start_rendering(bench, p->totals);
     if (p->path)
-        backlog_add(&p->digested, p->path, true);
+        backlog_add(bench->backlog, p->path, true);
     return p->sink && form_header(setup->form, id, &bench->rendering, err) &&
            (!bench->rendering.bytes.len || add_rendering(p, bench, err));
 }
@@ -146,7 +156,7 @@ static bool end_file(struct outlet *o, struct partition *p, struct workbench *be
         ((bench->rendering.bytes.len || !file->bytes) && !add_rendering(p, bench, err)) ||
         !sink_finish(p->sink, &stored, err))
         return false;
-    digest(p, stored, NULL);
+    digest(p, bench, stored, NULL);
     file->records = totals_records(p->totals);
     file->lines = totals_lines(p->totals);
     file->sha256 = digest_finish(p->digest, &p->mem);
@@ -166,7 +176,7 @@ static bool add_frame(struct outlet *o, struct partition *p, struct workbench *b
     if (!p->sink && !start_file(o, p, bench, err))
         return false;
     totals_merge(p->totals, f->totals);
-    return add_packed(p, &f->packed, f->plain_bytes, err);
+    return add_packed(p, bench, &f->packed, f->plain_bytes, err);
 }
 
 static void drop_waiting(struct partition *p)
@@ -215,18 +225,9 @@ bool outlet_finish(struct outlet *o, struct workbench *bench, unsigned partition
     return !p->sink || end_file(o, p, bench, err);
 }
 
-bool outlet_hand_over(struct outlet *o, unsigned partition)
+bool outlet_store(struct outlet *o, unsigned partition, struct backlog *backlog, struct error *err)
 {
-    struct partition *p = &o->partitions[partition];
-    struct backlog emptied = p->storing;
-    p->storing = p->digested;
-    p->digested = emptied;
-    return p->storing.entries.count > 0;
-}
-
-bool outlet_store(struct outlet *o, unsigned partition, struct error *err)
-{
-    return backlog_store(&o->partitions[partition].storing, &o->partitions[partition].unchecked_bytes, err);
+    return backlog_store(backlog, &o->partitions[partition].unchecked_bytes, err);
 }
 
 static const char *kept(struct arena *mem, const char *text)
@@ -254,8 +255,7 @@ void outlet_free(struct outlet *o)
     for (struct partition *p = o->partitions; p < o->partitions + o->setup.partitions; p++) {
         release_file(p);
         drop_waiting(p);
-        backlog_free(&p->digested);
-        backlog_free(&p->storing);
+
         free(p->waiting.items);
         free(p->files.items);
         arena_free(&p->mem);

@@ -22,6 +22,7 @@ struct parcel {
     struct strands *strands; /* set if the rows are a nested family's; `mapped` then has only their operations */
 
     /* For the feed's own use. */
+    double done;        /* how far its reading had got, from 0 to 1; negative if that is unknown */
     uint64_t first_row; /* its position among stashed rows */
     void *notes;
     struct buffer packed; /* kept from batch to batch */

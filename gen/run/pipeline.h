@@ -1,6 +1,5 @@
-/* Takes rows through its stages on every thread, in bounded memory. Work goes in rounds: while one round's batches
- * are read, those of the rounds before it are mapped, keyed, encoded and written. The barrier between rounds is the
- * only synchronisation. */
+/* Takes rows through the stages on every thread, in bounded memory. A round is a few batches; rota.c has several in
+ * flight, each at another step. */
 #pragma once
 
 #include "gen/run/outlet.h"
@@ -15,8 +14,7 @@ struct feed {
     /* Two stages, each in order and at the same time as the others. Either may be NULL. */
     bool (*lead)(void *self, struct parcel *p, struct error *err);
     bool (*key)(void *self, struct parcel *p, struct error *err);
-    /* With nothing else running. May be NULL. */
-    void (*between_rounds)(void *self);
+
     /* On any thread, numbered from 0, in place of encoding. May be NULL. */
     bool (*keep)(void *self, const struct parcel *p, unsigned thread, struct error *err);
 };

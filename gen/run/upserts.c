@@ -7,6 +7,8 @@
 #include "gen/run/intake.h"
 #include "gen/run/rejects.h"
 
+#include <stdatomic.h>
+
 enum { REJECTS_SHOWN = 5 };
 
 struct upserts {
@@ -21,16 +23,19 @@ struct upserts {
     bool keys_unread; /* some rejected row could be any of those that seem to be gone */
     uint64_t wanted;  /* rows that a trial still takes */
     bool leads_apart;
-    bool stopped; /* a trial has all it needs; changes only between rounds */
+    atomic_bool stopped; /* a trial has all it needs */
 };
 
 static enum pull read_source(void *self, size_t bytes, struct parcel *p, struct error *err)
 {
     struct upserts *u = self;
+    const struct task *task = u->task;
     if (u->stopped)
         return PULL_END;
-    return u->task->stash ? stash_cut(u->task->stash, bytes, p, err)
-                          : source_cut(u->task->intake->source, bytes, &p->batch, err);
+    enum pull pulled =
+        task->stash ? stash_cut(task->stash, bytes, p, err) : source_cut(task->intake->source, bytes, &p->batch, err);
+    p->done = task->stash ? stash_done(task->stash) : source_done(task->intake->source);
+    return pulled;
 }
 
 static void filter_rows(const struct mapping *mapping, struct batch *b)
@@ -165,22 +170,15 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
     judge_rejects(u->run, u->task, UINT64_MAX); /* a share is known only at the end */
     if (u->run->overrun && b->rows)
         memset(p->mapped.rows.operations, OP_NONE, b->rows);
+    u->stopped = u->run->request->kind == RUN_TRIAL && !u->wanted && !u->task->needed_whole;
+    converter_expect(u->converter, p->done);
+    run_report_progress(u->run, u->task->spec->name, u->task->summary->read, u->started, p->done);
     return true;
 }
 
 static bool sort_rows(void *self, const struct parcel *p, unsigned thread, struct error *err)
 {
     return family_sort_rows(((const struct upserts *)self)->task, p, thread, err);
-}
-
-static void between_rounds(void *self)
-{
-    struct upserts *u = self;
-    const struct run_request *request = u->run->request;
-    u->stopped = request->kind == RUN_TRIAL && !u->wanted && !u->task->needed_whole;
-    double done = u->task->stash ? stash_done(u->task->stash) : source_done(u->task->intake->source);
-    converter_expect(u->converter, done);
-    run_report_progress(u->run, u->task->spec->name, u->task->summary->read, u->started, done);
 }
 
 static bool start(struct upserts *u, struct error *err)
@@ -226,9 +224,7 @@ static bool finish(struct upserts *u, struct error *err)
 bool task_write_upserts(struct run *run, struct task *task, struct error *err)
 {
     struct upserts u = { .run = run, .task = task, .started = clock_seconds(), .wanted = run->request->limit };
-    struct feed feed = {
-        &u, read_source, map_rows, lead_rows, key_rows, between_rounds, task->family ? sort_rows : NULL
-    };
+    struct feed feed = { &u, read_source, map_rows, lead_rows, key_rows, task->family ? sort_rows : NULL };
     bool ok = start(&u, err) &&
               (task->family ? pipeline_run(run->pipeline, &feed, NULL, task->summary, err)
                             : task_write(run, task, FILE_UPSERT, &feed, err)) &&
