@@ -48,6 +48,8 @@ struct batch {
     struct buffer text;
     struct arena mem; /* cell arrays and whatever else lasts until the reset */
 
+    size_t plain_len; /* of `text`: how far it is known to be ASCII with no NUL */
+
     const char *file;    /* outlives the batch */
     uint64_t first_line; /* or record number, from 1 */
     void *cut;           /* the source's own notes, from cutting to splitting; in `mem` */

@@ -159,7 +159,7 @@ void keytab_prepare(struct keytab *t)
         rebuild_index(t);
 }
 
-/* Most keys are 4 to 16 bytes, which two overlapping words cover. The C library's masked moves stall here, where an
+/* Most keys have up to 16 bytes, which a few overlapping moves cover. The C library's masked moves stall here, where an
  * entry is often read just after it was written. */
 ALWAYS_INLINE bool same_bytes(const char *a, const char *b, size_t len)
 {
@@ -167,6 +167,8 @@ ALWAYS_INLINE bool same_bytes(const char *a, const char *b, size_t len)
         return !((load_u64(a) ^ load_u64(b)) | (load_u64(a + len - 8) ^ load_u64(b + len - 8)));
     if (len >= 4 && len < 8)
         return !((load_u32(a) ^ load_u32(b)) | (load_u32(a + len - 4) ^ load_u32(b + len - 4)));
+    if (len >= 1 && len < 4)
+        return !((a[0] ^ b[0]) | (a[len / 2] ^ b[len / 2]) | (a[len - 1] ^ b[len - 1]));
     return memcmp(a, b, len) == 0;
 }
 
@@ -179,6 +181,12 @@ ALWAYS_INLINE char *put_bytes(char *to, const char *from, size_t len)
     if (len >= 4 && len < 8) {
         store_u32(to, load_u32(from));
         return store_u32(to + len - 4, load_u32(from + len - 4));
+    }
+    if (len >= 1 && len < 4) {
+        to[0] = from[0];
+        to[len / 2] = from[len / 2];
+        to[len - 1] = from[len - 1];
+        return to + len;
     }
     return mempcpy(to, from, len);
 }
@@ -255,7 +263,9 @@ static inline uint32_t scope_at(const struct key_lookup *l, uint32_t row)
 ALWAYS_INLINE void fetch_slot(const struct keytab *t, const struct key_lookup *l, uint32_t row)
 {
     uint32_t scope = scope_at(l, row);
-    __builtin_prefetch(home_of(t, scoped_hash(l->texts[row], scope)), 1);
+    const uint64_t *home = home_of(t, scoped_hash(l->texts[row], scope));
+    __builtin_prefetch(home, 1);
+    __builtin_prefetch(home + 3, 1); /* a probe may run into the next cache line */
     if (scope < keytab_scopes(t))
         __builtin_prefetch((uint64_t *)t->highest.data + scope, 1);
 }

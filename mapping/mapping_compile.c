@@ -24,6 +24,7 @@ const struct source_request *mapping_request(struct arena *mem, const struct job
         .wanted = ARENA_KEEP(mem, wanted),
         .wanted_count = wanted.count,
         .all_columns = !entity->column_count,
+        .whole = !entity->changes.on,
         .date = date,
     };
     return request;

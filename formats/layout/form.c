@@ -98,3 +98,11 @@ const struct form *form_compile(struct arena *mem, const struct layout *layout, 
         form->record[op].steps = steps_plan(mem, form, &form->record[op]);
     return form;
 }
+
+bool form_writes_legacy(const struct form *form)
+{
+    for (size_t i = 0; i < form->slot_count; i++)
+        if (form->slots[i].kind == FILE_UPSERT && form->slots[i].item->from == FROM_LEGACY)
+            return true;
+    return false;
+}

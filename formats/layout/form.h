@@ -50,6 +50,8 @@ const struct form *form_compile(struct arena *mem, const struct layout *layout, 
 /* Turns the values and legacy keys into the bytes that will be written, and rejects each row with one that does not
  * fit. Needs no keys. Passes over rows flagged ROW_FILTERED. */
 void form_prepare(const struct form *form, enum file_kind kind, struct rows *rows);
+/* Whether that reads the legacy keys of upserts. */
+bool form_writes_legacy(const struct form *form);
 /* About how many bytes the average record of prepared rows will take; at least 1. */
 size_t form_record_estimate(const struct form *form, const struct rows *rows);
 /* Exactly how many bytes form_render will write for a prepared row that has its keys and operation. */

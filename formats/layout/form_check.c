@@ -68,6 +68,9 @@ static bool check_changes(const struct form *form, struct error *err)
             error_usage(err, spec->at, NULL,
                         "the layout %s cannot say which row of %s changed: nothing holds level %u of its key",
                         form->layout->name, spec->entity, level);
+            if (form->carriers[level - 1] >= 0)
+                return error_hint(
+                    err, "its deletes have no columns, so add a field {from: key%u} to a copy of the layout", level);
             return error_hint(err, "add a column such as {name: ID, key_level: %u}, and load the entity in full first",
                               level);
         }

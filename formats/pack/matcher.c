@@ -19,7 +19,6 @@ enum {
 };
 
 struct hole_history {
-    const struct mark *last;
     /* Recalling pays only in a column of few, long values, so it is kept up only while it saves enough. */
     bool recalls;
     int64_t recall_gain;
@@ -120,12 +119,12 @@ ALWAYS_INLINE void emit(struct parse *p, uint32_t at, uint32_t len, uint32_t off
 /* Covers what it can before `end` with the two offsets, or as runs of one byte. */
 ALWAYS_INLINE void fill_gap(struct parse *p, uint32_t end, uint32_t above, uint32_t beside, differ_fn *differ)
 {
-    const uint32_t offsets[] = { beside, above, 1 };
+    const uint32_t offsets[] = { above, beside, 1 };
     for (uint32_t at = p->covered; at + WORTH_A_MATCH <= end;) {
         uint32_t best = 0, offset = 0;
-        for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        for (size_t i = 0; i < COUNT_OF(offsets) && (best < WORTH_A_MATCH || at + best + WORTH_A_MATCH <= end); i++) {
             uint32_t len = offsets[i] - 1 < at ? match_ahead(p, at, offsets[i], differ) : 0;
-            offset = len >= best ? offsets[i] : offset;
+            offset = len > best ? offsets[i] : offset;
             best = MAX(best, len);
         }
         best = MIN(best, end - at);
@@ -147,121 +146,114 @@ static inline uint32_t length(const struct mark *m)
 
 /* An earlier mark of the hole that starts with the same bytes, or else its last. */
 ALWAYS_INLINE const struct mark *recall(const struct parse *p, struct hole_history *h, const struct mark *first,
-                                        const struct mark *m, differ_fn *differ)
+                                        const struct mark *m, const struct mark *last, differ_fn *differ)
 {
     uint64_t head;
     uint32_t len = length(m), index = (uint32_t)(m - first);
     memcpy(&head, p->text + m->start, sizeof head);
     head = le64toh(head) << (64 - 8 * MIN(MAX(len, 1), sizeof head));
     uint32_t *slot = &h->recent[((head + len) * 0x9e3779b97f4a7c15U) >> (64 - RECENT_BITS)];
-    const struct mark *seen = *slot < index ? first + *slot : h->last;
+    const struct mark *seen = *slot < index ? first + *slot : last;
     *slot = index;
     uint32_t wanted = len >= STEP ? UINT32_MAX : (1U << len) - 1;
-    bool found = (seen != h->last) & (seen->hole == m->hole) & (seen->start >= 2 * STEP) & (len >= WORTH_RECALLING) &
+    bool found = (seen != last) & (seen->hole == m->hole) & (seen->start >= 2 * STEP) & (len >= WORTH_RECALLING) &
                  !(differ(p->text + m->start, p->text + seen->start) & wanted);
     h->recall_gain += (int64_t)(found * len) - WORTH_RECALLING;
-    return found ? seen : h->last;
+    return found ? seen : last;
 }
 
-/* How far a match reaches that starts at the padding of `m` and has that of `source` under it, their ends aligned. 0
- * if the source's padding is shorter or of another byte. */
-ALWAYS_INLINE uint32_t match_padding(const struct parse *p, const struct mark *m, const struct mark *source,
-                                     differ_fn *differ)
-{
-    uint32_t from = m->pad_end - (padding(m) > 0), reach = match_ahead(p, from, m->pad_end - source->pad_end, differ);
-    return padding(source) >= padding(m) && reach ? from + reach - m->end : 0;
-}
-
-/* For a line that is unlike those around it. */
-ALWAYS_INLINE void cover_any(struct parse *p, const struct mark *m, const struct mark *above, const struct mark *beside,
-                             const struct mark *before, differ_fn *differ)
-{
-    uint32_t offset = above ? m->start - above->start : 0;
-    if (p->covered <= m->start) {
-        uint32_t behind = offset ? match_behind(p, m->start, offset, differ) : 0;
-        fill_gap(p, m->start - behind, offset, before ? m->start - before->start : 0, differ);
-        emit(p, m->start - behind, behind + (offset ? match_ahead(p, m->start, offset, differ) : 0), offset);
-    }
-    uint32_t at = MAX(p->covered, m->end);
-    if (at > m->pad_end || (at == m->pad_end && at > m->end))
-        return;
-    const struct mark *source = beside ? beside : above;
-    uint32_t reach = source && source->pad_end < m->pad_end ? m->end + match_padding(p, m, source, differ) : 0;
-    if (reach > at)
-        emit(p, at, reach - at, m->pad_end - source->pad_end);
-    else if (at < m->pad_end)
-        emit(p, at + 1, m->pad_end - at - 1, 1);
-}
+/* Where some padding ends, and how long it is. */
+struct pad {
+    uint32_t end, len;
+};
 
 /* The marks of a frame, and how far they are dealt with. */
 struct walk {
     const struct mark *first, *next, *end;
-    const struct mark *widest; /* in padding, of the record so far */
+    const struct mark *block_end; /* the first that comes near the end of the block */
+    struct pad widest;            /* of the record so far */
+    const struct mark **lasts;    /* by hole; NULL if it has had none far enough from the frame's start */
     struct hole_history *holes;
 };
 
-/* An earlier mark of the same record whose padding may be enough for `m`, which is not the frame's first. At the start
- * of a record, which has another key, the line above is better. */
-ALWAYS_INLINE const struct mark *look_beside(const struct mark *m, const struct mark *above, const struct mark *widest)
+static inline struct pad pad_of(const struct mark *m)
 {
-    if (m->hole <= m[-1].hole)
-        return above;
-    return padding(m - 1) >= padding(m) ? m - 1 : widest;
+    return (struct pad){ m->pad_end, padding(m) };
 }
 
-ALWAYS_INLINE const struct mark *widest_with(const struct mark *m, const struct mark *widest)
+/* How far a match reaches from the start of `pad` if it has `source` under it, their ends aligned; 0 if the source is
+ * shorter or filled with another byte. Looks no further than 63 bytes past the padding. */
+ALWAYS_INLINE uint32_t match_padding(const char *text, struct pad pad, struct pad source, differ_fn *differ)
 {
-    return m->hole > m[-1].hole && padding(widest) > padding(m) ? widest : m;
+    uint64_t bits = differ_twice(text + pad.end - 1, text + source.end - 1, differ);
+    if (__builtin_expect(bits & 1 || source.len < pad.len, 0)) {
+        if (pad.len)
+            return 0;
+        bits--;
+    }
+    return pad.len - 1 + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
 }
 
-/* The usual line takes one sequence if its value repeats and two if not. Stops at any other
- * line, and at the end of a block. Most frames need neither recalled values nor long leads, and are quicker without. */
-ALWAYS_INLINE void cover_usual(struct parse *p, struct walk *w, bool thorough, differ_fn *differ)
+/* The padding that a new value's is matched with: in a line of the same record, which has the same key after it. */
+ALWAYS_INLINE struct pad look_beside(const struct mark *m, struct pad widest)
+{
+    uint32_t own = padding(m), before = padding(m - 1);
+    return (struct pad){ before >= own ? m[-1].pad_end : widest.end, before >= own ? before : widest.len };
+}
+
+static inline bool starts_record(const struct mark *m)
+{
+    return m->hole <= m[-1].hole;
+}
+
+/* The usual line takes one sequence if its value repeats, and two if not. Stops at any other line. Most frames need no
+ * recalled values, and are quicker without. */
+ALWAYS_INLINE void cover_usual(struct parse *p, struct walk *w, bool recalls, differ_fn *differ)
 {
     const char *text = p->text;
-    const struct mark *m = w->next, *widest = w->widest;
+    const struct mark *m = w->next, *end = w->block_end, **lasts = w->lasts;
+    struct pad widest = w->widest;
     ZSTD_Sequence *next = p->next;
     uint32_t covered = p->covered;
-    for (; m < w->end && m->pad_end + 2 * STEP <= p->block_end; m++) {
-        struct hole_history *h = &w->holes[m->hole];
-        const struct mark *above = h->last;
-        if (!above)
-            break;
-        if (thorough && h->recalls)
-            above = recall(p, h, w->first, m, differ);
+    for (const struct mark *above; m < end && (above = lasts[m->hole]); m++) {
+        if (recalls && w->holes[m->hole].recalls)
+            above = recall(p, &w->holes[m->hole], w->first, m, above, differ);
         const char *value = text + m->start, *earlier = text + above->start;
-        uint32_t gap = m->start - covered, offset = m->start - above->start, len = length(m);
-        uint32_t behind = (uint32_t)__builtin_clzll(differ_twice(value - 2 * STEP, earlier - 2 * STEP, differ) | 1);
-        uint32_t equal = (uint32_t)__builtin_ctzll(differ(value, earlier) | UINT64_C(1) << STEP);
-        if (thorough && behind == 2 * STEP - 1)
-            behind = match_behind(&(struct parse){ .text = text, .covered = MIN(covered, m->start) }, m->start, offset,
-                                  differ);
-        if (equal == STEP)
-            equal = len > STEP ? match_ahead(p, m->start, offset, differ) : equal;
-        behind = MIN(behind, gap);
-        if (behind < MATCHER_SHORTEST || gap - behind >= WORTH_A_MATCH)
-            break;
-        bool repeats = (equal >= len) & (m->end - above->end == offset) & (m->pad_end - above->pad_end == offset);
-        const struct mark *source = look_beside(m, above, widest);
-        source = repeats ? above : source;
-        /* From the last byte of padding, to be sure that both are filled with the same. */
-        uint64_t bits = differ_twice(text + m->pad_end - 1, text + source->pad_end - 1, differ) &
-                        (UINT64_MAX - (m->pad_end == m->end));
-        uint32_t tail = padding(m) + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63) - 1;
-        if (bits & 1 || tail < MATCHER_SHORTEST || padding(source) < padding(m))
-            break;
-        equal =
-            MIN(equal, len) & -(uint32_t)(equal >= MATCHER_SHORTEST); /* fewer save less than the rarer length costs */
-        next[0].offset = offset;
-        next[0].litLength = gap - behind;
-        next[0].matchLength = behind + (repeats ? len + tail : equal);
-        next[1].offset = m->pad_end - source->pad_end;
-        next[1].litLength = len - equal;
-        next[1].matchLength = tail;
-        next += 2 - repeats;
+        uint32_t behind = m->start - covered, unlike = differ(value - STEP, earlier - STEP);
+        next->offset = m->start - above->start;
+        next->litLength = 0;
+        if (behind - MATCHER_SHORTEST > STEP - MATCHER_SHORTEST || unlike >> (STEP - behind)) {
+            uint32_t gap = behind;
+            if (covered > m->start)
+                break;
+            behind = match_behind(&(struct parse){ .text = text, .covered = covered }, m->start, next->offset, differ);
+            if (behind < MATCHER_SHORTEST || gap - behind >= WORTH_A_MATCH)
+                break;
+            next->litLength = gap - behind;
+        }
+        uint32_t len = length(m), equal = (uint32_t)__builtin_ctzll(differ(value, earlier) | UINT64_C(1) << STEP), tail;
+        if (len > STEP && equal == STEP)
+            equal = match_ahead(p, m->start, next->offset, differ);
+        if (equal >= len && length(above) == len && padding(above) == padding(m)) {
+            tail = match_padding(text, pad_of(m), pad_of(above), differ);
+            next++->matchLength = behind + len + tail;
+        } else {
+            struct pad source = starts_record(m) ? pad_of(above) : look_beside(m, widest);
+            tail = match_padding(text, pad_of(m), source, differ);
+            if (tail < MATCHER_SHORTEST)
+                break;
+            equal = MIN(equal, len) &
+                    -(uint32_t)(equal >= MATCHER_SHORTEST); /* fewer save less than the rarer length costs */
+            next[0].matchLength = behind + equal;
+            next[1].offset = m->pad_end - source.end;
+            next[1].litLength = len - equal;
+            next[1].matchLength = tail;
+            next += 2;
+        }
         covered = m->end + tail;
-        widest = widest_with(m, widest);
-        h->last = m;
+        bool wider = starts_record(m) | (padding(m) >= widest.len);
+        widest = (struct pad){ wider ? m->pad_end : widest.end, wider ? padding(m) : widest.len };
+        lasts[m->hole] = m;
     }
     w->next = m;
     w->widest = widest;
@@ -269,16 +261,51 @@ ALWAYS_INLINE void cover_usual(struct parse *p, struct walk *w, bool thorough, d
     p->covered = covered;
 }
 
+ALWAYS_INLINE void cover_value(struct parse *p, const struct mark *m, uint32_t above, uint32_t beside,
+                               differ_fn *differ)
+{
+    uint32_t behind = above ? match_behind(p, m->start, above, differ) : 0;
+    fill_gap(p, m->start - behind, above, beside, differ);
+    emit(p, m->start - behind, behind + (above ? match_ahead(p, m->start, above, differ) : 0), above);
+}
+
+ALWAYS_INLINE void cover_padding(struct parse *p, const struct mark *m, struct pad source, differ_fn *differ)
+{
+    uint32_t at = MAX(p->covered, m->end), end = m->end;
+    if (source.end && source.end < m->pad_end)
+        end += match_padding(p->text, pad_of(m), source, differ);
+    end = MIN(end, p->len);
+    if (end > at)
+        emit(p, at, end - at, m->pad_end - source.end);
+    else if (at < m->pad_end)
+        emit(p, at + 1, m->pad_end - at - 1, 1);
+}
+
+static void find_block_end(const struct parse *p, struct walk *w)
+{
+    const struct mark *low = MAX(w->next, w->block_end), *high = w->end;
+    while (low < high && low->pad_end + 2 * STEP <= p->block_end) {
+        const struct mark *middle = low + (high - low) / 2;
+        if (middle->pad_end + 2 * STEP <= p->block_end)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    w->block_end = low;
+}
+
+/* For a line that is unlike those around it, or at the edge of a frame or block. */
 ALWAYS_INLINE void cover_unusual(struct parse *p, struct walk *w, differ_fn *differ)
 {
-    const struct mark *m = w->next++, *above = w->holes[m->hole].last;
-    if (m == w->first) {
-        cover_any(p, m, NULL, NULL, NULL, differ);
-    } else {
-        cover_any(p, m, above, look_beside(m, above, w->widest), m - 1, differ);
-        w->widest = widest_with(m, w->widest);
-    }
-    w->holes[m->hole].last = m->start >= 2 * STEP ? m : NULL; /* so that the bytes before it can be read */
+    const struct mark *m = w->next++, *above = w->lasts[m->hole];
+    bool first = m == w->first || starts_record(m);
+    if (p->covered <= m->start)
+        cover_value(p, m, above ? m->start - above->start : 0, first ? 0 : m->start - m[-1].start, differ);
+    if (p->covered <= m->pad_end)
+        cover_padding(p, m, !first ? look_beside(m, w->widest) : above ? pad_of(above) : (struct pad){ 0 }, differ);
+    w->widest = first || padding(m) >= w->widest.len ? pad_of(m) : w->widest;
+    w->lasts[m->hole] = m->start >= 2 * STEP ? m : NULL;
+    find_block_end(p, w);
 }
 
 /* Apart, so that the usual lines' loop has the registers to itself. */
@@ -295,11 +322,11 @@ struct coverers {
     {                                                                                                                  \
         cover_usual(p, w, false, differ);                                                                              \
     }                                                                                                                  \
-    target static void name##_thorough(struct parse *p, struct walk *w)                                                \
+    target static void name##_recalling(struct parse *p, struct walk *w)                                               \
     {                                                                                                                  \
         cover_usual(p, w, true, differ);                                                                               \
     }                                                                                                                  \
-    static const struct coverers name = { name##_unusual, { name##_quick, name##_thorough } }
+    static const struct coverers name = { name##_unusual, { name##_quick, name##_recalling } }
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -317,24 +344,16 @@ DEFINE_COVERERS(vector, TARGET_AVX2, differ_avx2);
 #define vector portable
 #endif
 
-static bool has_long_leads(const struct marks *marks)
-{
-    const struct mark *m = marks->list.items;
-    size_t count = MIN(marks->list.count, marks->holes + 1), long_ones = 0;
-    for (size_t i = 1; i < count; i++)
-        long_ones += m[i].start - m[i - 1].pad_end > 3 * STEP;
-    return long_ones > count / 4;
-}
-
 /* Returns whether any hole recalls. */
 static bool start_frame(struct matcher *m, size_t holes)
 {
+    memset(LIST_RESERVE(m->lasts, holes), 0, holes * sizeof(const struct mark *));
     LIST_RESERVE(m->holes, holes);
     for (; m->holes.count < holes; m->holes.count++)
         m->holes.items[m->holes.count] = (struct hole_history){ .recall_gain = 1 };
     bool retry = ++m->frames % RETRY_EVERY == 0, any = false;
     for (struct hole_history *h = m->holes.items; h < m->holes.items + holes; h++) {
-        h->last = NULL;
+
         h->recalls = retry || h->recall_gain > 0;
         h->recall_gain = 0;
         any |= h->recalls;
@@ -345,14 +364,15 @@ static bool start_frame(struct matcher *m, size_t holes)
 size_t matcher_run(struct matcher *m, struct span plain, const struct marks *marks)
 {
     LIST_RESERVE(m->sequences, plain.len / MATCHER_SHORTEST + plain.len / ZSTD_BLOCKSIZE_MAX + 3);
-    bool thorough = start_frame(m, marks->holes) || has_long_leads(marks);
+    bool recalling = start_frame(m, marks->holes);
     struct parse p = { plain.data, (uint32_t)plain.len, 0, (uint32_t)MIN(plain.len, ZSTD_BLOCKSIZE_MAX),
                        m->sequences.items };
     const struct mark *first = marks->list.items;
     const struct coverers *cover = m->vectors ? &vector : &portable;
-    for (struct walk w = { first, first, first + marks->list.count, first, m->holes.items }; w.next < w.end;) {
+    for (struct walk w = { first, first, first + marks->list.count, first, { 0 }, m->lasts.items, m->holes.items };
+         w.next < w.end;) {
         cover->unusual(&p, &w);
-        cover->usual[thorough](&p, &w);
+        cover->usual[recalling](&p, &w);
     }
     fill_gap(&p, p.len, 0, 0, differ_portable);
     while (p.block_end < p.len)
@@ -365,4 +385,5 @@ void matcher_free(struct matcher *m)
 {
     free(m->sequences.items);
     free(m->holes.items);
+    free(m->lasts.items);
 }

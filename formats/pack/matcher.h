@@ -15,6 +15,7 @@ struct matcher {
     unsigned frames;
     LIST(ZSTD_Sequence) sequences;
     LIST(struct hole_history) holes;
+    LIST(const struct mark *) lasts;
 };
 
 /* Fills `sequences`, with block delimiters, and returns their count. `plain` is no larger than the window, and

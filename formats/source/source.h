@@ -22,6 +22,7 @@ struct source_request {
     bool all_columns;   /* every column is needed, not only the wanted ones */
     bool passes_titles; /* what looks like a title above an unknown header is passed over, not refused */
     bool short_rows;    /* a delimited row may end after the last column that is wanted and not optional */
+    bool whole;         /* it is a whole extract, not a few changes, so a column that no row has is missing */
     const char *date;   /* the business date as YYYY-MM-DD, for control records; NULL not to check it */
 };
 

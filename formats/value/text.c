@@ -164,8 +164,29 @@ static struct cell read_cell(struct batch *b, uint32_t row, struct cell c, const
     return cell_respelled(b, c, len);
 }
 
+/* One look at all of a batch's text spares one at each cell. */
+static bool is_all_plain(struct batch *b)
+{
+    enum { STRIDE = 256 };
+    const signed char *text = (const signed char *)b->text.data;
+    size_t at = MAX(b->plain_len, BATCH_TEXT_START), len = b->text.len;
+    for (; at + STRIDE <= len; at += STRIDE) {
+        unsigned char doubts = 0;
+        for (size_t i = 0; i < STRIDE; i++)
+            doubts |= (unsigned char)(text[at + i] | (text[at + i] - 1));
+        if (doubts & 0x80)
+            break;
+    }
+    while (at < len && text[at] > 0)
+        at++;
+    b->plain_len = at;
+    return at == len;
+}
+
 struct cell *text_read_column(struct batch *b, struct cell *cells, const char *name)
 {
+    if (is_all_plain(b))
+        return cells;
     bool vector = machine_has_avx2();
     struct cell *out = cells;
     for (uint32_t row = 0; (row = next_doubtful(b, cells, row, vector)) < b->rows; row++) {

@@ -5,6 +5,20 @@
 #include "gen/plan/load.h"
 #include "gen/plan/sizes.h"
 
+/* A parent that a later full run superseded comes only with that run, and so too late. */
+static bool check_parents_stand(const struct load_request *r, const struct manifest_entity *e, struct error *err)
+{
+    for (size_t i = 0; i < e->after_count; i++) {
+        if (!manifest_find(r->manifest, e->after[i]) ||
+            generation_entity_stands(r->state, r->manifest->generation, e->after[i]))
+            continue;
+        error_usage(err, NOWHERE, NULL, "%s's %s cannot be loaded: a later full run superseded the %s that it needs",
+                    figure_generation(r->manifest->generation).text, e->name, e->after[i]);
+        return error_hint(err, "write it again too, with `loadsmith run JOB --entity %s`", e->name);
+    }
+    return true;
+}
+
 static bool list_files(struct load *load, struct error *err)
 {
     const struct load_request *r = load->request;
@@ -15,6 +29,10 @@ static bool list_files(struct load *load, struct error *err)
         const struct manifest_entity *e = &m->entities[entity];
         if (!trial && !generation_entity_stands(r->state, m->generation, e->name))
             continue;
+        if (!trial && !check_parents_stand(r, e, err)) {
+            free(files.items);
+            return false;
+        }
         for (const struct manifest_file *file = e->files; file < e->files + e->file_count; file++) {
             enum file_status status = trial ? LOAD_WAITING : journal_status(r->state, m->generation, file->path);
             bool due = status != LOAD_DONE && (status != LOAD_INTERRUPTED || r->retry);

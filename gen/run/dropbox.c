@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdalign.h>
+
 #include <stdio.h>
 #include <strings.h>
 #include <sys/inotify.h>
@@ -149,29 +149,35 @@ static void list_drops(struct dropbox *box, const char **names)
     memcpy(&box->drops, &now, sizeof now);
 }
 
-/* A file that is renamed in between the listing and this merely waits to settle. */
-static void note_renames(struct dropbox *box)
+/* Before the folder is listed, so that each event's file is in the listing or gone again. */
+static void read_events(const struct dropbox *box, struct buffer *events)
 {
-    alignas(struct inotify_event) char events[4096];
-    for (ssize_t got; box->events >= 0 && (got = read(box->events, events, sizeof events)) > 0;) {
-        for (const char *at = events; at < events + got;) {
-            const struct inotify_event *event = (const void *)at;
-            struct drop *d = event->len ? find_drop(box, event->name) : NULL;
-            if (d)
-                d->renamed_in = event->mask & IN_MOVED_TO;
-            at += sizeof *event + event->len;
-        }
+    enum { ROOM = 4096 };
+    for (ssize_t got; box->events >= 0 && (got = read(box->events, buffer_room(events, ROOM), ROOM)) > 0;)
+        events->len += (size_t)got;
+}
+
+static void note_renames(struct dropbox *box, const struct buffer *events)
+{
+    for (size_t at = 0; at < events->len;) {
+        const struct inotify_event *event = (const void *)(events->data + at);
+        struct drop *d = event->len ? find_drop(box, event->name) : NULL;
+        if (d)
+            d->renamed_in = event->mask & IN_MOVED_TO;
+        at += sizeof *event + event->len;
     }
 }
 
 bool dropbox_scan(struct dropbox *box, struct error *err)
 {
     struct arena mem = { 0 };
+    struct buffer events = { 0 };
+    read_events(box, &events);
     const char **names = folder_list(&mem, box->folder, err);
     const char **failed = names ? folder_list(&mem, path_join(&mem, box->folder, FAILED_FOLDER), err) : NULL;
     if (failed) {
         list_drops(box, names);
-        note_renames(box);
+        note_renames(box, &events);
         for (size_t i = 0; i < box->drops.count; i++) {
             struct drop *d = &box->drops.items[i];
             d->ready = d->ready || ((d->renamed_in || clock_seconds() - d->changed_at >= box->settle_seconds) &&
@@ -182,6 +188,7 @@ bool dropbox_scan(struct dropbox *box, struct error *err)
             if (!is_passed_over(*name))
                 LIST_ADD(box->blocked, source_for(box->job, *name));
     }
+    buffer_free(&events);
     arena_free(&mem);
     return failed != NULL;
 }

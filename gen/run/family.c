@@ -176,7 +176,8 @@ static struct record_columns columns_of(const struct task *task, const struct ro
                                 memory_zeroed(schema->count + MOST_KEY_LEVELS, sizeof(struct cell *)), 0, 0 };
     for (unsigned level = 0; level < task->spec->key.levels; level++) {
         c.numbers[c.number_count++] = rows->keys[level];
-        c.cells[c.cell_count++] = rows->legacy[level];
+        if (form_writes_legacy(task->form))
+            c.cells[c.cell_count++] = rows->legacy[level];
     }
     for (size_t i = 0; i < schema->count; i++) {
         if (!schema->columns[i].keyed)

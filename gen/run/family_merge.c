@@ -122,7 +122,8 @@ static void shape_rows(const struct task *task, struct batch *b, struct strand *
     u->cells = ARENA_NEW(&b->mem, struct cell *, schema->count + MOST_KEY_LEVELS);
     for (unsigned level = 0; level < task->spec->key.levels; level++) {
         u->numbers[u->number_count++] = rows->keys[level] = new_numbers(b, s->count);
-        u->cells[u->cell_count++] = rows->legacy[level] = batch_cells(b, s->count);
+        if (form_writes_legacy(task->form))
+            u->cells[u->cell_count++] = rows->legacy[level] = batch_cells(b, s->count);
     }
     for (size_t i = 0; i < schema->count; i++) {
         if (!schema->columns[i].keyed)

@@ -1,5 +1,5 @@
 /* A nested row as it is sorted: this head, then its keys and its converted columns' numbers (8 bytes each), then its
- * legacy keys and values, each after its length. It never leaves the process. */
+ * legacy keys (if the layout writes them) and values, each after its length. It never leaves the process. */
 #pragma once
 
 #include "gen/run/sorter.h"

@@ -22,6 +22,7 @@ static const struct source_request *request_of(struct run *run, size_t entity)
     const struct entity_spec *spec = r->job->entities[entity];
     struct source_request *request = ARENA_NEW(&run->mem, struct source_request, 1);
     *request = *mapping_request(&run->mem, r->job, spec, r->date);
+    request->whole = !holds_changes(r, spec);
     if (r->session)
         request->spec = r->session->sources[entity];
     struct wanted_column *wanted = ARENA_NEW(&run->mem, struct wanted_column, request->wanted_count + 1);

@@ -111,6 +111,17 @@ START_TEST(only_the_rows_still_needed_are_held)
 }
 END_TEST
 
+START_TEST(children_are_not_loaded_before_their_rewritten_parents)
+{
+    write_family("P1,1\n", "C1,P1,0\n");
+    run_job("");
+    run_job("--entity P");
+    assert_contains(shell_expect(2, "loadsmith load job.yaml --slots 1 -- cat").err, "loadsmith run JOB --entity C");
+    run_job("--entity C");
+    shell_expect(0, "loadsmith load job.yaml --slots 1 -- cat && loadsmith load job.yaml --slots 1 -- cat");
+}
+END_TEST
+
 static const struct {
     const char *commands, *refused, *remedy;
 } refusals[] = {
@@ -222,6 +233,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, column_order_and_spelling_are_no_change_but_a_name_is);
     tcase_add_test(tests, a_cut_off_extract_fails_until_its_deletes_are_allowed);
     tcase_add_test(tests, an_orphan_takes_no_number);
+    tcase_add_test(tests, children_are_not_loaded_before_their_rewritten_parents);
     tcase_add_test(tests, only_the_rows_still_needed_are_held);
     tcase_add_loop_test(tests, a_slip_is_refused_with_what_to_do_instead, 0, COUNT_OF(refusals));
     tcase_add_test(tests, slips_in_an_entity_with_its_own_tables_are_refused);

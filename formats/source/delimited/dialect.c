@@ -2,24 +2,14 @@
 
 #include "base/machine.h"
 
+#include "formats/value/signs.h"
 #include <ctype.h>
 
 enum { MOST_SKIPPED_LINES = 10000 };
 
-/* Signs that are awkward to type in YAML may be given by name. */
-static const struct {
-    const char *name, *text;
-} named_signs[] = {
-    { "tab", "\t" }, { "\\t", "\t" },  { "comma", "," }, { "semicolon", ";" },  { "bar", "|" },
-    { "pipe", "|" }, { "space", " " }, { "point", "." }, { "backslash", "\\" }, { "none", "" },
-};
-
 const char *dialect_sign_name(struct arena *mem, struct span sign)
 {
-    for (size_t i = 0; i < COUNT_OF(named_signs); i++)
-        if (span_equal(sign, span_of(named_signs[i].text)))
-            return named_signs[i].name;
-    return arena_text(mem, sign);
+    return sign_name(sign) ? sign_name(sign) : arena_text(mem, sign);
 }
 
 static bool read_sign(const struct node *n, struct span *out, struct error *err)
@@ -29,10 +19,7 @@ static bool read_sign(const struct node *n, struct span *out, struct error *err)
         return true;
     if (!node_text(n, &text, err))
         return false;
-    *out = (struct span){ text, n->len };
-    for (size_t i = 0; i < COUNT_OF(named_signs); i++)
-        if (names_match(*out, span_of(named_signs[i].name)))
-            *out = span_of(named_signs[i].text);
+    *out = sign_by_name((struct span){ text, n->len });
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 #include <strings.h>
 
-/* In fewer rows than this, a member may well be missing from all by chance. */
+/* In fewer changes than this, a member may well be missing from all by chance. */
 enum { TELLING_ROWS = 1000, ONLY_NULL = 1 << VALUE_NULL, NO_SCALAR = ONLY_NULL | 1 << VALUE_OBJECT };
 
 bool jsonl_columns_configure(struct jsonl_columns *c, const struct node *spec, struct error *err)
@@ -175,5 +175,5 @@ void jsonl_columns_count(struct jsonl_columns *c, const struct json_parser *p)
 
 bool jsonl_columns_finish(const struct jsonl_columns *c, uint64_t rows, struct error *err)
 {
-    return rows < TELLING_ROWS || check_wanted(c, true, err);
+    return (rows < TELLING_ROWS && !c->request->whole) || check_wanted(c, true, err);
 }

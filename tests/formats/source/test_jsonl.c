@@ -173,6 +173,16 @@ START_TEST(a_change_capture_feed_runs)
 }
 END_TEST
 
+START_TEST(only_a_few_changes_may_lack_a_member)
+{
+    write_text("job.yaml", "layout: csv\nentities:\n  - name: P\n    key: id\n    columns: [id, cost]\n"
+                           "    source: {path: t.jsonl, changes: '${CHANGES}'}\n");
+    write_json("t.jsonl", "{'id':7,'premium':2}");
+    assert_contains(shell_expect(2, RUN " --set CHANGES=false").err, "has no member `cost`");
+    assert_contains(entity_text(run_job("--incremental --set CHANGES=true"), "P", FILE_UPSERT), "I,7,\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lines_read_alike_in_any_batches, 0, COUNT_OF(cases));
@@ -181,5 +191,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, limits_are_kept);
     tcase_add_test(tests, damaged_lines_are_judged_as_jansson_does);
     tcase_add_test(tests, an_expanded_exponent_has_the_same_value);
+    tcase_add_test(tests, only_a_few_changes_may_lack_a_member);
     tcase_add_test(tests, a_change_capture_feed_runs);
 }
