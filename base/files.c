@@ -11,7 +11,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { READ_STEP = 1 << 16, PARTS_AT_ONCE = 128 };
+enum { READ_STEP = 1 << 16, PARTS_AT_ONCE = 128, CACHED_BEHIND = 16 << 20 };
 
 const char *path_join(struct arena *mem, const char *folder, const char *name)
 {
@@ -150,12 +150,7 @@ bool file_write(const char *path, mode_t mode, struct span bytes, struct error *
     return close_written(fd, fd_write(fd, bytes, path, err), path, err);
 }
 
-bool file_append(const char *path, struct span bytes, struct error *err)
-{
-    return file_append_parts(path, &bytes, 1, err);
-}
-
-bool file_append_parts(const char *path, const struct span *parts, size_t count, struct error *err)
+static bool append(const char *path, const struct span *parts, size_t count, bool streams, struct error *err)
 {
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0)
@@ -166,7 +161,19 @@ bool file_append_parts(const char *path, const struct span *parts, size_t count,
     off_t whole = ~(off_t)((1 << 20) - 1), from = start & whole, to = lseek(fd, 0, SEEK_CUR) & whole;
     if (ok && to > from)
         sync_file_range(fd, from, to - from, SYNC_FILE_RANGE_WRITE);
+    if (ok && streams && to > from && to > CACHED_BEHIND)
+        posix_fadvise(fd, 0, to - CACHED_BEHIND, POSIX_FADV_DONTNEED);
     return close_written(fd, ok, path, err);
+}
+
+bool file_append(const char *path, struct span bytes, struct error *err)
+{
+    return append(path, &bytes, 1, false, err);
+}
+
+bool file_stream(const char *path, const struct span *parts, size_t count, struct error *err)
+{
+    return append(path, parts, count, true, err);
 }
 
 bool file_flush(const char *path, struct error *err)

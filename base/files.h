@@ -35,7 +35,9 @@ bool file_write(const char *path, mode_t mode, struct span bytes, struct error *
 /* Appends to an existing file and starts writeback. Holds no descriptor between calls, so any number of
  * files can be in progress. */
 bool file_append(const char *path, struct span bytes, struct error *err);
-bool file_append_parts(const char *path, const struct span *parts, size_t count, struct error *err);
+/* The same for a large file that is not read again soon: what is on disk already leaves the cache, so that it does not
+ * push out the sources and the state. */
+bool file_stream(const char *path, const struct span *parts, size_t count, struct error *err);
 /* Takes a file or folder. A failure is final: the kernel may already have dropped the pages. */
 bool file_flush(const char *path, struct error *err);
 /* Renames, then flushes the folder that holds the new name. */

@@ -46,7 +46,7 @@ bool backlog_store(struct backlog *b, uint64_t *unchecked, struct error *err)
             bytes += parts[count++].len;
         }
         if ((first->starts_file && !file_write(first->path, FILE_SHARED, span_of(""), err)) ||
-            !check_space(first->path, bytes, unchecked, err) || !file_append_parts(first->path, parts, count, err))
+            !check_space(first->path, bytes, unchecked, err) || !file_stream(first->path, parts, count, err))
             return false;
     }
     b->entries.count = 0;

@@ -387,7 +387,7 @@ struct aside *split_rows(const struct split_plan *plan, size_t most_rows, struct
                           .last_aside = &asides };
     allocate_cells(&s, most_rows);
     note_telling_bytes(&s);
-    batch_add(b, (struct span){ "", 1 }); /* so that a last CR is not taken for half a CRLF */
+    batch_add(b, span_of("\x7f")); /* so that a last CR is not taken for half a CRLF */
     size_t window = MAX(LEAST_WINDOW, ROWS_IN_A_WINDOW * (s.text_end / (most_rows + 1)));
     for (struct origin next = { .raw.at = BATCH_TEXT_START }; next.raw.at < s.text_end;) {
         scan_separators(s.dialect, b->text.data, next.raw.at, MIN(next.raw.at + window, s.text_end), &s.found);
