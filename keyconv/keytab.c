@@ -4,6 +4,7 @@
 #include "keyconv/keytab.h"
 
 #include "base/files.h"
+#include "base/machine.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -22,6 +23,7 @@ enum {
     SMALL_TABLE = 1 << 16,
     BOLDEST_GROWTH = 32,
     WRITE_EVERY = 4 << 20,
+    CHECK_MEMORY_EVERY = 16 << 20,
 };
 #define OFFSET_MASK ((UINT64_C(1) << OFFSET_BITS) - 1)
 
@@ -38,6 +40,7 @@ struct keytab {
     size_t expected_keys;
     size_t most_keys; /* before the index must grow */
 
+    size_t memory_checked_at;
     size_t kept, written; /* of the log's bytes, in the file */
     bool tail_cut;        /* the file ends at `written` */
     size_t summed;        /* whole blocks */
@@ -123,6 +126,8 @@ static void rebuild_index(struct keytab *t)
     for (t->slot_bits = FEWEST_SLOT_BITS; (t->most_keys = (size_t)3 << (t->slot_bits - 2)) < wanted;)
         t->slot_bits++;
     region_free(&t->index);
+    if (sizeof(uint64_t) << t->slot_bits >= CHECK_MEMORY_EVERY)
+        machine_require_memory(sizeof(uint64_t) << t->slot_bits);
     region_reserve(&t->index, sizeof(uint64_t) << t->slot_bits);
     struct {
         uint64_t *home, slot;
@@ -251,6 +256,10 @@ static bool write_new(struct keytab *t, struct error *err)
 /* Writes as it goes, so that the disk works while the keys are still in the cache. */
 static bool write_some(struct keytab *t, struct error *err)
 {
+    if (t->used - t->memory_checked_at >= CHECK_MEMORY_EVERY) {
+        machine_require_memory(CHECK_MEMORY_EVERY);
+        t->memory_checked_at = t->used;
+    }
     return t->setup.read_only || t->used - t->written < WRITE_EVERY || write_new(t, err);
 }
 

@@ -1,6 +1,7 @@
 #include "keyconv/stored.h"
 
 #include "base/files.h"
+#include "base/machine.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,6 +39,8 @@ static bool read_blocks(int fd, const char *path, struct extent extent, struct r
         return error_errno(err, "read", path);
     if ((uint64_t)status.st_size < extent.length || extent.length < STORED_HEADER)
         return stored_damaged(path, "this file is cut short", err);
+    if (extent.length >= STORED_BLOCK)
+        machine_require_memory(extent.length);
     region_reserve(into, extent.length + STORED_SLACK);
     uint64_t checksum = *whole_blocks = 0;
     for (size_t at = 0, got; at < extent.length; at += STORED_BLOCK) {

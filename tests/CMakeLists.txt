@@ -23,5 +23,6 @@ add_library(fault_shim MODULE fault_shim/fault_shim.c)
 target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
 target_link_options(fault_shim PRIVATE -fno-sanitize=all)
 target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})
-target_compile_definitions(end_to_end.faults PRIVATE FAULT_SHIM="$<TARGET_FILE:fault_shim>")
+target_compile_definitions(end_to_end.faults PRIVATE FAULT_SHIM="$<TARGET_FILE:fault_shim>"
+                                                     $<$<BOOL:${LOADSMITH_SANITIZE}>:SANITIZED>)
 add_dependencies(end_to_end.faults fault_shim)

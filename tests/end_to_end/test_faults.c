@@ -104,6 +104,21 @@ START_TEST(a_second_run_is_told_who_holds_the_state)
 }
 END_TEST
 
+/* A sanitizer's own memory does not fit under such a limit. */
+#ifndef SANITIZED
+START_TEST(running_out_of_memory_is_a_clear_error)
+{
+    write_first_generation();
+    struct outcome done =
+        shell_expect(3, "(echo k,a; seq -f %%.0f,1 9000000) | (ulimit -d 90000; " RUN " --threads 2 --set SOURCE=-)");
+    assert_contains(done.err, "out of memory");
+    ck_assert_uint_eq(run_job(SET " --incremental")->entities->inserted, 1);
+    ck_assert_str_eq(shell_expect(0, "ls -A out; loadsmith keys export job.yaml t" SET).out,
+                     "G000001\nG000002\nk,key1\nP,1\nQ,2\nR,3\n");
+}
+END_TEST
+#endif
+
 static void alter_catalog(const char *sql)
 {
     sqlite3 *db;
@@ -142,6 +157,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_write_flush_and_rename_may_fail_or_kill, 0, COUNT_OF(changes) * COUNT_OF(faults));
     tcase_add_test(tests, an_interrupt_cleans_up);
+#ifndef SANITIZED
+    tcase_add_test(tests, running_out_of_memory_is_a_clear_error);
+#endif
     tcase_add_test(tests, a_second_run_is_told_who_holds_the_state);
     tcase_add_loop_test(tests, damage_is_never_read_as_no_keys, 0, COUNT_OF(damages));
 }
