@@ -2,11 +2,10 @@
  * checksum that can be carried on when a file grows. */
 #pragma once
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/span.h"
-
-#include <endian.h>
 
 enum { STORED_HEADER = 16, STORED_BLOCK = 1 << 20, STORED_SLACK = 64 };
 
@@ -25,30 +24,3 @@ bool stored_read(const char *path, const char *magic, struct extent extent, stru
                  struct error *err);
 /* Returns false. */
 bool stored_damaged(const char *path, const char *cause, struct error *err);
-
-static inline uint32_t load_u32(const char *at)
-{
-    uint32_t value;
-    memcpy(&value, at, sizeof value);
-    return le32toh(value);
-}
-
-static inline uint64_t load_u64(const char *at)
-{
-    uint64_t value;
-    memcpy(&value, at, sizeof value);
-    return le64toh(value);
-}
-
-/* These return the place after the number. */
-static inline char *store_u32(char *at, uint32_t value)
-{
-    value = htole32(value);
-    return (char *)memcpy(at, &value, sizeof value) + sizeof value;
-}
-
-static inline char *store_u64(char *at, uint64_t value)
-{
-    value = htole64(value);
-    return (char *)memcpy(at, &value, sizeof value) + sizeof value;
-}

@@ -11,7 +11,7 @@ static const char *const condition_keys[] = { CONDITION_KEYS, NULL };
 /* A short value and its length, in one word. Reads eight bytes. */
 static inline uint64_t short_word(const char *bytes, size_t len)
 {
-    return (word_at(bytes) & ((UINT64_C(1) << 8 * (len & 7)) - 1)) | (uint64_t)len << 56;
+    return (load_u64(bytes) & ((UINT64_C(1) << 8 * (len & 7)) - 1)) | (uint64_t)len << 56;
 }
 
 static inline bool has_space(uint64_t word)

@@ -49,7 +49,7 @@ static inline uint64_t ascii_within(uint64_t word, unsigned least, unsigned most
 static inline uint64_t word_within(struct span s, size_t at)
 {
     uint64_t past = s.len - at < 8 ? UINT64_MAX << 8 * (s.len - at) : 0;
-    return (word_at(s.data + at) & ~past) | (EACH_BYTE('.') & past);
+    return (load_u64(s.data + at) & ~past) | (EACH_BYTE('.') & past);
 }
 
 static inline bool is_printable_ascii(struct span s)

@@ -1,10 +1,8 @@
 /* Runs a record's steps. The loop is compiled twice, portably and for AVX2. */
+#include "base/bytes.h"
 #include "base/machine.h"
 #include "formats/layout/bound.h"
 
-#include <endian.h>
-
-#define INLINED static inline __attribute__((always_inline))
 #define LIKELY(test) __builtin_expect(!!(test), 1)
 
 enum { ROWS_AHEAD = 3 };
@@ -21,12 +19,12 @@ struct renderer {
     const struct mark *old_end; /* of the marks that still tell where the buffer holds spaces */
 };
 
-INLINED void copy_block(char *to, const char *from)
+ALWAYS_INLINE void copy_block(char *to, const char *from)
 {
     *(block *)to = *(const block *)from;
 }
 
-INLINED char *copy_blocks(char *to, const char *from, size_t len)
+ALWAYS_INLINE char *copy_blocks(char *to, const char *from, size_t len)
 {
     copy_block(to, from);
     for (size_t done = BLOCK; done < len; done += BLOCK)
@@ -35,7 +33,7 @@ INLINED char *copy_blocks(char *to, const char *from, size_t len)
 }
 
 /* Fills at least `len` bytes. All stores but the first are aligned, and their number depends on `len` alone. */
-INLINED void fill_blocks(char *to, char fill, size_t len)
+ALWAYS_INLINE void fill_blocks(char *to, char fill, size_t len)
 {
     block filled = (block){ 0 } + fill;
     *(block *)to = filled;
@@ -47,7 +45,7 @@ INLINED void fill_blocks(char *to, char fill, size_t len)
 }
 
 /* The eight digits of a number below 10^8, one to a byte, the first in the lowest. */
-INLINED uint64_t eight_digits(uint64_t number)
+ALWAYS_INLINE uint64_t eight_digits(uint64_t number)
 {
     uint64_t halves = number / 10000 | (number % 10000) << 32;
     uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007f;
@@ -56,14 +54,8 @@ INLINED uint64_t eight_digits(uint64_t number)
     return tens | (pairs - tens * 10) << 8;
 }
 
-INLINED void store_word(char *to, uint64_t word)
-{
-    word = htole64(word);
-    memcpy(to, &word, sizeof word);
-}
-
 /* Writes a number from 1 to 10^16 - 1, right-aligned in `width` if that is given, and returns its end. */
-INLINED char *put_digits(char *to, uint64_t number, uint64_t zeros, size_t width)
+ALWAYS_INLINE char *put_digits(char *to, uint64_t number, uint64_t zeros, size_t width)
 {
     if (number < 10) {
         to += width ? width : 1;
@@ -75,9 +67,9 @@ INLINED char *put_digits(char *to, uint64_t number, uint64_t zeros, size_t width
     unsigned spare = (unsigned)__builtin_ctzll(first) / 8;
     size_t len = 8 - spare + (is_long ? 8 : 0);
     char *end = to + (width ? width : len);
-    store_word(end - len, (first >> 8 * spare) + zeros);
+    store_u64(end - len, (first >> 8 * spare) + zeros);
     if (is_long)
-        store_word(end - 8, eight_digits(number % 100000000) + zeros);
+        store_u64(end - 8, eight_digits(number % 100000000) + zeros);
     return end;
 }
 
@@ -108,7 +100,7 @@ static char *put_line(struct renderer *r, const struct bound *b, const struct st
     return line_write(&r->writer, s->line, &r->out->bytes, &r->lines) ? make_room(r, NULL, b->room) : NULL;
 }
 
-INLINED char *put_cell(struct renderer *r, const struct bound *b, char *to, const char *from, size_t len)
+ALWAYS_INLINE char *put_cell(struct renderer *r, const struct bound *b, char *to, const char *from, size_t len)
 {
     if (LIKELY(len <= BLOCK)) {
         copy_block(to, from);
@@ -120,14 +112,14 @@ INLINED char *put_cell(struct renderer *r, const struct bound *b, char *to, cons
 }
 
 /* The step's number if it is one to write as just its digits, or else 0. */
-INLINED uint64_t quick_number(const struct bound *b, const struct step *s, uint32_t row)
+ALWAYS_INLINE uint64_t quick_number(const struct bound *b, const struct step *s, uint32_t row)
 {
     const struct number_input *input = &b->numbers[s->input];
     uint64_t number = input->by_row[row & input->mask];
     return LIKELY(number <= s->most) ? number : 0;
 }
 
-INLINED char *put_number(const struct step *s, uint64_t number, uint64_t zeros, char *to)
+ALWAYS_INLINE char *put_number(const struct step *s, uint64_t number, uint64_t zeros, char *to)
 {
     if (!s->right)
         return put_digits(to, number, zeros, 0);
@@ -136,7 +128,7 @@ INLINED char *put_number(const struct step *s, uint64_t number, uint64_t zeros, 
     return put_digits(to, number, zeros, s->width);
 }
 
-INLINED bool put_stamps(struct renderer *r, const struct bound *b, uint32_t row, uint64_t zeros)
+ALWAYS_INLINE bool put_stamps(struct renderer *r, const struct bound *b, uint32_t row, uint64_t zeros)
 {
     const struct steps *steps = b->steps;
     for (size_t i = 0; i < steps->stamp_count; i++) {
@@ -167,7 +159,8 @@ struct inputs {
 /* Pads the hole that ends at `end`, and marks it. The mark that this one replaces says where the frame before had
  * spaces. If those end at the same place and start nearby, they are still there, and most of the line goes untouched.
  */
-INLINED char *pad_and_mark(const struct renderer *r, const struct step *s, char *end, size_t len, struct mark **marks)
+ALWAYS_INLINE char *pad_and_mark(const struct renderer *r, const struct step *s, char *end, size_t len,
+                                 struct mark **marks)
 {
     struct mark *mark = (*marks)++;
     uint32_t at = (uint32_t)(end - r->start), pad = (uint32_t)(MAX(len, s->width) - len);
@@ -183,7 +176,7 @@ INLINED char *pad_and_mark(const struct renderer *r, const struct step *s, char 
 }
 
 /* There are more columns than the processor can follow by itself, and the batch may have left its cache. */
-INLINED struct cell cell_of(struct inputs in, const struct step *s, uint32_t row)
+ALWAYS_INLINE struct cell cell_of(struct inputs in, const struct step *s, uint32_t row)
 {
     const struct cell *cells = in.cells[s->input];
     __builtin_prefetch(in.text + cells[in.ahead].at + BLOCK);
@@ -191,8 +184,8 @@ INLINED struct cell cell_of(struct inputs in, const struct step *s, uint32_t row
     return cells[row];
 }
 
-INLINED char *put_column(struct renderer *r, const struct bound *b, const struct step *s, struct inputs in,
-                         uint32_t row, char *to, struct mark **marks)
+ALWAYS_INLINE char *put_column(struct renderer *r, const struct bound *b, const struct step *s, struct inputs in,
+                               uint32_t row, char *to, struct mark **marks)
 {
     const char *board = b->board;
     struct cell cell = cell_of(in, s, row);
@@ -205,8 +198,8 @@ INLINED char *put_column(struct renderer *r, const struct bound *b, const struct
     return pad_and_mark(r, s, put_cell(r, b, to, in.text + cell.at, cell.len), cell.len, marks);
 }
 
-INLINED char *put_step(struct renderer *r, const struct bound *b, const struct step *s, struct inputs in, uint32_t row,
-                       char *to, struct mark **marks)
+ALWAYS_INLINE char *put_step(struct renderer *r, const struct bound *b, const struct step *s, struct inputs in,
+                             uint32_t row, char *to, struct mark **marks)
 {
     const char *board = b->board;
     if (s->kind == STEP_LINE)
@@ -239,8 +232,8 @@ INLINED char *put_step(struct renderer *r, const struct bound *b, const struct s
     return copy_blocks(end, board + s->after.at, s->after.len);
 }
 
-INLINED char *put_record(struct renderer *r, const struct bound *b, struct inputs in, uint32_t row, char *to,
-                         struct mark **marks)
+ALWAYS_INLINE char *put_record(struct renderer *r, const struct bound *b, struct inputs in, uint32_t row, char *to,
+                               struct mark **marks)
 {
     const char *board = b->board;
     for (const struct step **taken = b->taken, **last = taken + b->taken_count; taken < last; taken++) {
@@ -277,7 +270,7 @@ static struct bound *bound_for(struct renderer *r, uint32_t row)
     return *b;
 }
 
-INLINED bool put_records(struct renderer *r, const uint32_t *picks, size_t count)
+ALWAYS_INLINE bool put_records(struct renderer *r, const uint32_t *picks, size_t count)
 {
     const struct form *form = r->writer.form;
     struct inputs in = { r->writer.rows->batch->text.data, r->writer.rows->prepared,

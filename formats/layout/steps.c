@@ -171,15 +171,6 @@ static bool needs_items(const struct form *form, const struct line *line)
     return line->wrapped && form->encoding.characters;
 }
 
-static void *kept(struct arena *mem, void *items, size_t count, size_t size)
-{
-    void *copy = arena_take(mem, count, size);
-    if (count)
-        memcpy(copy, items, count * size);
-    free(items);
-    return copy;
-}
-
 const struct steps *steps_plan(struct arena *mem, const struct form *form, const struct program *program)
 {
     struct steps *out = ARENA_NEW(mem, struct steps, 1);
@@ -201,10 +192,10 @@ const struct steps *steps_plan(struct arena *mem, const struct form *form, const
     }
     memset(buffer_room(&p.board, BLOCK), 0, BLOCK);
     out->board.len = p.board.len + BLOCK;
-    out->board.data = kept(mem, p.board.data, out->board.len, 1);
-    out->items = kept(mem, p.steps.items, out->count = p.steps.count, sizeof *out->items);
-    out->stamps = kept(mem, p.stamps.items, out->stamp_count = p.stamps.count, sizeof *out->stamps);
-    out->numbers = kept(mem, p.numbers.items, out->number_count = p.numbers.count, sizeof *out->numbers);
+    out->board.data = arena_adopt(mem, p.board.data, out->board.len, 1);
+    out->items = arena_adopt(mem, p.steps.items, out->count = p.steps.count, sizeof *out->items);
+    out->stamps = arena_adopt(mem, p.stamps.items, out->stamp_count = p.stamps.count, sizeof *out->stamps);
+    out->numbers = arena_adopt(mem, p.numbers.items, out->number_count = p.numbers.count, sizeof *out->numbers);
     out->lines = lines;
     out->room = p.room;
     out->fills_spaces = !p.other_fill;

@@ -3,9 +3,9 @@
  * how far padding reaches, and all else in a match is found by comparing the bytes. */
 #include "formats/pack/matcher.h"
 
+#include "base/bytes.h"
 #include "base/machine.h"
 
-#include <endian.h>
 #ifdef TARGET_AVX2
 #include <immintrin.h>
 #endif
@@ -40,10 +40,7 @@ static inline uint32_t differ_portable(const char *a, const char *b)
 {
     uint32_t bits = 0;
     for (unsigned at = 0; at < STEP; at += 8) {
-        uint64_t x, y, low = 0x7f7f7f7f7f7f7f7fU;
-        memcpy(&x, a + at, 8);
-        memcpy(&y, b + at, 8);
-        x = le64toh(x ^ y);
+        uint64_t x = load_u64(a + at) ^ load_u64(b + at), low = 0x7f7f7f7f7f7f7f7fU;
         bits |= (uint32_t)((((((x & low) + low) | x) & ~low) * 0x2040810204081U) >> 56) << at;
     }
     return bits;
@@ -148,10 +145,8 @@ static inline uint32_t length(const struct mark *m)
 ALWAYS_INLINE const struct mark *recall(const struct parse *p, struct hole_history *h, const struct mark *first,
                                         const struct mark *m, const struct mark *last, differ_fn *differ)
 {
-    uint64_t head;
     uint32_t len = length(m), index = (uint32_t)(m - first);
-    memcpy(&head, p->text + m->start, sizeof head);
-    head = le64toh(head) << (64 - 8 * MIN(MAX(len, 1), sizeof head));
+    uint64_t head = load_u64(p->text + m->start) << (64 - 8 * MIN(MAX(len, 1), sizeof head));
     uint32_t *slot = &h->recent[((head + len) * 0x9e3779b97f4a7c15U) >> (64 - RECENT_BITS)];
     const struct mark *seen = *slot < index ? first + *slot : last;
     *slot = index;
@@ -251,7 +246,7 @@ ALWAYS_INLINE void cover_usual(struct parse *p, struct walk *w, bool recalls, di
             next += 2;
         }
         covered = m->end + tail;
-        bool wider = starts_record(m) | (padding(m) >= widest.len);
+        bool wider = (int)starts_record(m) | (padding(m) >= widest.len);
         widest = (struct pad){ wider ? m->pad_end : widest.end, wider ? padding(m) : widest.len };
         lasts[m->hole] = m;
     }

@@ -403,7 +403,7 @@ TARGET_AVX2 static bool read_avx2(const struct date_format *f, struct span text,
 #pragma GCC unroll 4
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         size_t from = MIN(8 * i, text.len - 8);
-        words[i] = (long long)(word_at(text.data + from) >> (8 * (8 * i - from) & 63));
+        words[i] = (long long)(load_u64(text.data + from) >> (8 * (8 * i - from) & 63));
     }
     return date_read_shuffled(f, _mm256_set_epi64x(words[3], words[2], words[1], words[0]), out);
 }

@@ -93,7 +93,7 @@ TARGET_AVX2 static inline __m128i ten_bytes_at(const char *bytes)
 {
     uint16_t last;
     memcpy(&last, bytes + 8, sizeof last);
-    return _mm_set_epi64x(last, (long long)word_at(bytes));
+    return _mm_set_epi64x(last, (long long)load_u64(bytes));
 }
 
 TARGET_AVX2 static const struct flaw *write_avx2(const struct date_format *f, const char *canonical, char *out)

@@ -78,7 +78,7 @@ static inline uint64_t eight_places(uint64_t value)
 TARGET_AVX2 static inline __m256i binary_digits(const struct stored_reader *r, const char *bytes, uint32_t *sign)
 {
     unsigned spare = 64 - 8 * r->n.width;
-    uint64_t top = r->n.little_endian ? word_at(bytes) << spare : __builtin_bswap64(word_at(bytes));
+    uint64_t top = r->n.little_endian ? load_u64(bytes) << spare : __builtin_bswap64(load_u64(bytes));
     bool negative = (r->n.sign != SIGN_NONE) & (top >> 63);
     uint64_t flip = -(uint64_t)negative, value = ((top ^ flip) >> spare) + negative;
     bool blank = top >> spare == (r->n.ascii ? EACH_BYTE(0x20) : EACH_BYTE(0x40)) >> spare;

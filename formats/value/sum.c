@@ -9,7 +9,7 @@ enum { LOW_DIGITS = 19 };
 static inline uint64_t four_from_end(struct span text, size_t back)
 {
     size_t reach = back + 4, inside = MIN(reach, text.len);
-    return (uint32_t)(half_word_at(text.data + text.len - inside) << 8 * MIN(reach - inside, 4));
+    return (uint32_t)((uint64_t)load_u32(text.data + text.len - inside) << 8 * MIN(reach - inside, 4));
 }
 
 /* Bytes that are no digits count as 0. Of the bytes in a canonical number, only digits have bit 4. */

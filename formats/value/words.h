@@ -1,26 +1,11 @@
 /* Several bytes at a time. In a word, the first byte is the lowest on any machine. */
 #pragma once
 
+#include "base/bytes.h"
 #include "base/machine.h"
 #include "base/span.h"
 
-#include <endian.h>
-
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-static inline uint64_t word_at(const char *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
-}
-
-static inline uint64_t half_word_at(const char *bytes)
-{
-    uint32_t half;
-    memcpy(&half, bytes, sizeof half);
-    return le32toh(half);
-}
 
 static inline bool is_digit(char c)
 {

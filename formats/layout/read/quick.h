@@ -57,7 +57,7 @@ static inline bool same_bytes(const char *a, const char *b, size_t len, bool vec
 static inline size_t filled_length(const char *bytes, size_t len, char fill, bool vector)
 {
     IF_VECTOR(vector, filled_length_avx2(bytes, len, fill));
-    while (len >= sizeof(uint64_t) && word_at(bytes + len - sizeof(uint64_t)) == EACH_BYTE((unsigned char)fill))
+    while (len >= sizeof(uint64_t) && load_u64(bytes + len - sizeof(uint64_t)) == EACH_BYTE((unsigned char)fill))
         len -= sizeof(uint64_t);
     while (len && bytes[len - 1] == fill)
         len--;

@@ -47,7 +47,7 @@ static bool is_continuation(char byte)
 static size_t ascii_prefix(struct span s)
 {
     size_t i = 0;
-    while (i + 8 <= s.len && !(word_at(s.data + i) & EACH_BYTE(0x80)))
+    while (i + 8 <= s.len && !(load_u64(s.data + i) & EACH_BYTE(0x80)))
         i += 8;
     while (i < s.len && s.data[i] >= 0)
         i++;
