@@ -56,6 +56,7 @@ add_floor(cli cli run plan handoff)
 add_executable(loadsmith cli/main.c)
 target_compile_definitions(loadsmith PRIVATE LOADSMITH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(loadsmith PRIVATE cli)
+install(TARGETS loadsmith)
 
 if(LOADSMITH_TESTS)
   enable_testing()

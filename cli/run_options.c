@@ -4,6 +4,7 @@
 #include "formats/value/date.h"
 #include "gen/handoff/status_expect.h"
 
+#include <sys/resource.h>
 #include <time.h>
 
 static const uint64_t LAST_SECOND_OF_9999 = 253402300799;
@@ -66,8 +67,19 @@ bool date_run_request(const struct arguments *args, struct arena *mem, struct ru
     return choose_date(args, mem, request, err) && choose_time(request, err);
 }
 
+/* Every source is opened before any is read, so that a slip in the last one does not show only after hours. */
+static void allow_many_sources(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
 bool start_run_request(const struct arguments *args, struct run_request *request, struct error *err)
 {
+    allow_many_sources();
     *request = (struct run_request){ .job = open_job(args, args->operands[0], err),
                                      .incremental = option_given(args, "incremental") };
     struct expectations checked_early;
