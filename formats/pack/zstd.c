@@ -2,6 +2,8 @@
 #include "formats/pack/kind.h"
 #include "formats/pack/matcher.h"
 
+enum { SMALL_HASH_LOG = 12 };
+
 struct zstd_packer {
     ZSTD_CCtx *context;
     struct matcher matcher;
@@ -35,6 +37,13 @@ static size_t compress_marked(struct zstd_packer *p, struct span plain, const st
     return ZSTD_compressSequences(p->context, out, room, p->matcher.sequences.items, count, plain.data, plain.len);
 }
 
+static size_t compress_unmarked(struct zstd_packer *p, struct span plain, char *out, size_t room)
+{
+    /* A table that stays in the first cache takes a tenth less time than level 1's own, for 6% more bytes. */
+    ZSTD_CCtx_setParameter(p->context, ZSTD_c_hashLog, SMALL_HASH_LOG);
+    return ZSTD_compress2(p->context, out, room, plain.data, plain.len);
+}
+
 static bool zstd_frame(void *self, struct span plain, const struct marks *marks, struct buffer *frame,
                        struct error *err)
 {
@@ -45,8 +54,7 @@ static bool zstd_frame(void *self, struct span plain, const struct marks *marks,
     size_t room = ZSTD_compressBound(plain.len) + 1024;
     char *out = buffer_room(frame, room);
     bool marked = marks->list.count && plain.len <= (size_t)1 << MATCHER_WINDOW_LOG;
-    size_t len = marked ? compress_marked(p, plain, marks, out, room)
-                        : ZSTD_compress2(p->context, out, room, plain.data, plain.len);
+    size_t len = marked ? compress_marked(p, plain, marks, out, room) : compress_unmarked(p, plain, out, room);
     if (ZSTD_isError(len))
         return error_system(err, NOWHERE, "check the free memory, or choose another `compression`", "zstd failed: %s",
                             ZSTD_getErrorName(len));
