@@ -202,6 +202,18 @@ START_TEST(partitions_are_not_limited_by_open_files)
 }
 END_TEST
 
+START_TEST(the_creation_time_follows_source_date_epoch)
+{
+    write_text("own.yaml", "file_header: [{fields: [{from: created}]}]\n"
+                           "record: [{separator: '|', fields: [{each: column, from: value}]}]\n");
+    write_text("job.yaml", "layout: own.yaml\ncompression: none\nentities: [{name: T, source: t.csv}]\n");
+    write_text("t.csv", "a,b\n1,2\n");
+    assert_contains(shell_expect(2, "SOURCE_DATE_EPOCH=soon " RUN).err, "SOURCE_DATE_EPOCH cannot be");
+    shell_expect(0, "SOURCE_DATE_EPOCH=86461 " RUN);
+    ck_assert_str_eq(shell_expect(0, "cat out/G000001/T.001.*").out, "1970-01-02 00:01:01.000000\n1|2\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gis_style_files_have_exactly_these_bytes, 0, COUNT_OF(compressions));
@@ -214,4 +226,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, check_reads_headers_and_writes_nothing);
     tcase_add_test(tests, a_key_over_the_cap_is_never_split);
     tcase_add_test(tests, partitions_are_not_limited_by_open_files);
+    tcase_add_test(tests, the_creation_time_follows_source_date_epoch);
 }
