@@ -59,7 +59,7 @@ bool keytab_adopt(struct keytab *t, uint32_t scope, struct key_text text, uint64
                   struct error *err);
 /* Advice on how many keys it will come to, which spares growing step by step. */
 void keytab_expect(struct keytab *t, size_t keys);
-/* Makes ready for look-ups now, which otherwise the first one does. */
+/* Builds the index now, which otherwise the first look-up that needs it does. */
 void keytab_prepare(struct keytab *t);
 
 uint32_t keytab_count(const struct keytab *t);
