@@ -121,7 +121,7 @@ void converter_limit_parents(struct converter *c, struct bits parents)
 }
 
 /* Only the last level grows evenly: in shuffled rows, the levels above it get most of their keys early. */
-void converter_expect(struct converter *c, double done)
+static void expect_keys(struct converter *c, double done)
 {
     const struct lane *own = &c->lanes.items[0];
     struct keytab *last = own->path->levels > c->leading_levels ? own->tables[own->path->levels - 1] : NULL;
@@ -243,7 +243,7 @@ static void reject_repeats(struct converter *c, struct window w)
     const struct path_lookups *own = &w.parcel->lookups[0];
     unsigned last = lane->path->levels - 1;
     const uint32_t *ids = own->ids[last];
-    baseline_cover(c->baseline, keytab_count(lane->tables[last]));
+    baseline_cover(c->baseline, w.parcel->keys_known);
     uint64_t *words = baseline_words(c->baseline);
     bool any_orphans = keytab_count(c->orphans) > 0;
     for (uint32_t row = w.first; row < w.end; row++) {
@@ -261,13 +261,19 @@ static void reject_repeats(struct converter *c, struct window w)
     }
 }
 
-/* Numbers go out in input order, a row's key levels before its key_table columns. */
-static bool number_rows(struct converter *c, struct window w, struct error *err)
+static bool number_key(struct converter *c, struct window w, struct error *err)
 {
     const struct lane *own = &c->lanes.items[0];
     if (!resolve(c, 0, c->leading_levels, own->path->levels, UNNUMBERED, w, err))
         return false;
-    if (own->path->levels)
+    w.parcel->keys_known = own->path->levels ? keytab_count(own->tables[own->path->levels - 1]) : 0;
+    return true;
+}
+
+/* A row with a repeated key gives its key_table columns no numbers. */
+static bool number_columns(struct converter *c, struct window w, struct error *err)
+{
+    if (c->lanes.items[0].path->levels)
         reject_repeats(c, w);
     for (size_t i = 1; i < c->lanes.count; i++)
         if (!c->lanes.items[i].target && !resolve(c, i, 0, c->lanes.items[i].path->levels, ROW_REJECTED, w, err))
@@ -275,15 +281,18 @@ static bool number_rows(struct converter *c, struct window w, struct error *err)
     return true;
 }
 
+/* Numbers go out in input order, a row's key levels before its key_table columns. */
 static bool number_row_by_row(struct converter *c, struct window all, struct error *err)
 {
     /* Looking all up at once first brings what is known of them into the cache. */
     for (size_t i = 0; i < c->lanes.count; i++)
         if (!resolve(c, i, c->lanes.items[i].target_levels, c->lanes.items[i].path->levels, 0, all, err))
             return false;
-    for (uint32_t row = all.first; row < all.end; row++)
-        if (!number_rows(c, (struct window){ all.parcel, row, row + 1 }, err))
+    for (uint32_t row = all.first; row < all.end; row++) {
+        struct window one = { all.parcel, row, row + 1 };
+        if (!number_key(c, one, err) || !number_columns(c, one, err))
             return false;
+    }
     return true;
 }
 
@@ -397,10 +406,18 @@ bool converter_can_overlap(const struct converter *c)
     return !c->row_by_row;
 }
 
-bool converter_convert(struct converter *c, struct parcel *p, struct error *err)
+bool converter_number(struct converter *c, struct parcel *p, struct error *err)
 {
     struct window all = { p, 0, p->batch.rows };
-    if (!(c->row_by_row ? number_row_by_row(c, all, err) : number_rows(c, all, err)))
+    if (!(c->row_by_row ? number_row_by_row(c, all, err) : number_key(c, all, err)))
+        return false;
+    expect_keys(c, p->done);
+    return true;
+}
+
+bool converter_convert(struct converter *c, struct parcel *p, struct error *err)
+{
+    if (!c->row_by_row && !number_columns(c, (struct window){ p, 0, p->batch.rows }, err))
         return false;
     if (c->lanes.items[0].path->levels)
         compare_with_baseline(c, p);

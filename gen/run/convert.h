@@ -15,14 +15,13 @@ void converter_close(struct converter *c); /* accepts NULL */
 /* Makes a row an orphan unless its parent is among these ids, which must outlast the converter. */
 void converter_limit_parents(struct converter *c, struct bits parents);
 
-/* Between calls of converter_convert: how much of the source is converted, from 0 to 1. */
-void converter_expect(struct converter *c, double done);
-
 /* Hashes a mapped parcel's keys and values, on any thread. The batch's text must not grow afterwards. */
 void converter_prepare(const struct converter *c, struct parcel *p);
-/* Then these two, each in source order. The first finds orphans and numbers the leading key level. */
+/* Then these three, each in source order. The first finds orphans and numbers the leading key level. */
 bool converter_lead(struct converter *c, struct parcel *p, struct error *err);
-/* Sets the rows' keys, numbers and operations, and the parcel's turns. */
+/* Numbers the rest of the rows' keys. */
+bool converter_number(struct converter *c, struct parcel *p, struct error *err);
+/* Finds repeats, numbers key_table columns, and sets the rows' operations and the parcel's turns. */
 bool converter_convert(struct converter *c, struct parcel *p, struct error *err);
-/* Whether one parcel may lead while an earlier one is converted, since the two share no key table. */
+/* Whether the three may work on different parcels at once, since they share no key table. */
 bool converter_can_overlap(const struct converter *c);

@@ -16,6 +16,7 @@ struct parcel {
     struct mapped mapped;
     uint64_t *fingerprints;
     struct path_lookups *lookups; /* the row's own key, then each key_table or refers column's */
+    uint32_t keys_known;          /* in the last level's table, once the rows' keys are numbered */
     /* Decides each row's partition: the id of its key1. NULL where the entity has no key. */
     const uint32_t *turns;
     size_t source_bytes, record_estimate; /* the pipeline works them out unless the feed sets them */

@@ -3,11 +3,11 @@
 #include "base/machine.h"
 #include "gen/run/rota.h"
 
-/* The keys and write stages are two steps each, so that less of the work is serial. */
-enum step { STEP_READ, STEP_MAP, STEP_LEAD, STEP_KEY, STEP_ENCODE, STEP_DIGEST, STEP_STORE, STEP_COUNT };
-static const enum stage stage_of[] = { STAGE_READ,   STAGE_MAP,   STAGE_KEYS, STAGE_KEYS,
-                                       STAGE_ENCODE, STAGE_WRITE, STAGE_WRITE };
-static const bool in_order[] = { true, false, true, true, false, true, true };
+/* The keys and write stages are several steps each, so that less of the work is serial. */
+enum step { STEP_READ, STEP_MAP, STEP_LEAD, STEP_NUMBER, STEP_KEY, STEP_ENCODE, STEP_DIGEST, STEP_STORE, STEP_COUNT };
+static const enum stage stage_of[] = { STAGE_READ, STAGE_MAP,    STAGE_KEYS,  STAGE_KEYS,
+                                       STAGE_KEYS, STAGE_ENCODE, STAGE_WRITE, STAGE_WRITE };
+static const bool in_order[] = { true, false, true, true, true, false, true, true };
 
 enum {
     FIRST_BATCH_BYTES = 32 << 10,
@@ -144,6 +144,8 @@ static bool do_job(struct pipeline *line, struct rota_job job, unsigned thread, 
         return map_parcel(line, &r->parcels.items[job.index], err);
     case STEP_LEAD:
         return each_parcel(feed->lead, feed->self, r, err);
+    case STEP_NUMBER:
+        return each_parcel(feed->number, feed->self, r, err);
     case STEP_KEY:
         return each_parcel(feed->key, feed->self, r, err) &&
                (!line->files.dealer ||
@@ -237,6 +239,8 @@ static size_t count_jobs(void *self, size_t slot, unsigned step)
     case STEP_LEAD:
         size_rounds(line, r);
         return r->parcels.count && line->feed->lead;
+    case STEP_NUMBER:
+        return r->parcels.count && line->feed->number;
     case STEP_KEY:
         return r->parcels.count > 0;
     case STEP_ENCODE:

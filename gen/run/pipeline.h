@@ -11,8 +11,9 @@ struct feed {
     enum pull (*read)(void *self, size_t bytes, struct parcel *p, struct error *err);
     /* On any thread. May be NULL if there are no files. */
     bool (*map)(void *self, struct parcel *p, struct error *err);
-    /* Two stages, each in order and at the same time as the others. Either may be NULL. */
+    /* Three steps, each in order and at the same time as the others. Any may be NULL. */
     bool (*lead)(void *self, struct parcel *p, struct error *err);
+    bool (*number)(void *self, struct parcel *p, struct error *err);
     bool (*key)(void *self, struct parcel *p, struct error *err);
 
     /* On any thread, numbered from 0, in place of encoding. May be NULL. */

@@ -23,7 +23,7 @@ struct upserts {
     unsigned rejects_shown;
     bool keys_unread; /* some rejected row could be any of those that seem to be gone */
     uint64_t wanted;  /* rows that a trial still takes */
-    bool leads_apart;
+    bool steps_apart;
     atomic_bool stopped; /* a trial has all it needs */
 };
 
@@ -141,7 +141,19 @@ static void judge_rejects(struct run *run, const struct task *task, uint64_t row
 static bool lead_rows(void *self, struct parcel *p, struct error *err)
 {
     const struct upserts *u = self;
-    return !u->leads_apart || !p->batch.rows || converter_lead(u->converter, p, err);
+    return !u->steps_apart || !p->batch.rows || converter_lead(u->converter, p, err);
+}
+
+static bool number_rows(void *self, struct parcel *p, struct error *err)
+{
+    const struct upserts *u = self;
+    return !u->steps_apart || !p->batch.rows || converter_number(u->converter, p, err);
+}
+
+static bool convert_rows(const struct upserts *u, struct parcel *p, struct error *err)
+{
+    return (u->steps_apart || (converter_lead(u->converter, p, err) && converter_number(u->converter, p, err))) &&
+           converter_convert(u->converter, p, err);
 }
 
 static bool key_rows(void *self, struct parcel *p, struct error *err)
@@ -153,8 +165,7 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
     uint32_t wanted = rows_wanted(u, b);
     if (!u->task->needed_whole)
         keep_first_rows(b, wanted);
-    if (b->rows &&
-        !((u->leads_apart || converter_lead(u->converter, p, err)) && converter_convert(u->converter, p, err)))
+    if (b->rows && !convert_rows(u, p, err))
         return false;
     keep_first_rows(b, wanted);
     if (b->rows && follows_in_trial(u))
@@ -170,7 +181,6 @@ static bool key_rows(void *self, struct parcel *p, struct error *err)
     if (u->run->overrun && b->rows)
         memset(p->mapped.rows.operations, OP_NONE, b->rows);
     u->stopped = u->run->request->kind == RUN_TRIAL && !u->wanted && !u->task->needed_whole;
-    converter_expect(u->converter, p->done);
     run_report_progress(u->run, u->task->spec->name, u->task->summary->read, u->started, p->done);
     return true;
 }
@@ -208,7 +218,7 @@ static bool start(struct upserts *u, struct error *err)
             return false;
     }
     u->converter = converter_open(run->ledger, task->book, task->spec, &task->summary->schema, err);
-    u->leads_apart = u->converter && converter_can_overlap(u->converter) && run->request->kind != RUN_TRIAL;
+    u->steps_apart = u->converter && converter_can_overlap(u->converter) && run->request->kind != RUN_TRIAL;
     /* A nested row cannot be written without its parent's record. */
     if (u->converter && task->member && !follows_in_trial(u))
         converter_limit_parents(u->converter, family_parents(task));
@@ -233,7 +243,7 @@ static bool finish(struct upserts *u, struct error *err)
 bool task_write_upserts(struct run *run, struct task *task, struct error *err)
 {
     struct upserts u = { .run = run, .task = task, .started = clock_seconds(), .wanted = run->request->limit };
-    struct feed feed = { &u, read_source, map_rows, lead_rows, key_rows, task->family ? sort_rows : NULL };
+    struct feed feed = { &u, read_source, map_rows, lead_rows, number_rows, key_rows, task->family ? sort_rows : NULL };
     bool ok = start(&u, err) &&
               (task->family ? pipeline_run(run->pipeline, &feed, NULL, task->summary, err)
                             : task_write(run, task, FILE_UPSERT, &feed, err)) &&
