@@ -1,10 +1,10 @@
 #include "mapping/fingerprint.h"
 
+#include "formats/packed.h"
+
 #include <endian.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-enum { SHORT_VALUE = 32, LONG_MARK = 254, NULL_MARK = 255 };
 
 struct fingerprinter {
     uint64_t seed;               /* from the names and types */
@@ -42,16 +42,6 @@ const struct fingerprinter *fingerprinter_new(struct arena *mem, const struct sc
     return f;
 }
 
-static char *add_long_value(char *out, struct span value)
-{
-    *out++ = (char)MIN(value.len, LONG_MARK);
-    if (value.len >= LONG_MARK) {
-        uint32_t len = htole32((uint32_t)value.len);
-        out = mempcpy(out, &len, sizeof len);
-    }
-    return mempcpy(out, value.data, value.len);
-}
-
 static size_t longest_row(struct cell *const *columns, size_t count, uint32_t rows)
 {
     size_t total = 0;
@@ -59,7 +49,7 @@ static size_t longest_row(struct cell *const *columns, size_t count, uint32_t ro
         uint32_t bits = 0; /* at least the longest, and less than twice that */
         for (uint32_t row = 0; row < rows; row++)
             bits |= columns[i][row].len;
-        total += 1 + sizeof(uint32_t) + bits;
+        total += PACKED_OVERHEAD + bits;
     }
     return total;
 }
@@ -73,20 +63,12 @@ uint64_t *fingerprint_values(const struct fingerprinter *f, const struct rows *r
     for (size_t i = 0; i < count; i++)
         columns[i] = rows->values[f->values[i]];
     uint64_t *hashes = arena_take(&b->mem, b->rows, sizeof *hashes);
-    char *joined = arena_take(&b->mem, longest_row(columns, count, b->rows) + SHORT_VALUE, 1);
+    char *joined = arena_take(&b->mem, longest_row(columns, count, b->rows) + SHORT_COPY, 1);
     const char *text = b->text.data;
     for (uint32_t row = 0; row < b->rows; row++) {
         char *out = joined;
-        for (size_t i = 0; i < count; i++) {
-            struct cell c = columns[i][row];
-            if (c.len > SHORT_VALUE) {
-                out = add_long_value(out, batch_span(b, c));
-                continue;
-            }
-            *out = (char)(c.len | (cell_is_null(c) * NULL_MARK));
-            memcpy(out + 1, text + c.at, SHORT_VALUE);
-            out += 1 + c.len;
-        }
+        for (size_t i = 0; i < count; i++)
+            out = pack_cell(out, text, columns[i][row]);
         hashes[row] = XXH3_64bits(joined, (size_t)(out - joined)) ^ f->seed;
     }
     return hashes;

@@ -1,10 +1,8 @@
-/* A bundle is a byte that says whether its row is rejected, and then each value after its length plus one, or a 0 for
- * NULL. */
+/* A bundle is a byte that says whether its row is rejected, and then its values, packed. */
 #include "mapping/lender.h"
 
-#include "base/bytes.h"
+#include "formats/packed.h"
 #include "mapping/compiled.h"
-#include "mapping/table.h"
 
 static const struct flaw no_parent = { "has no row to take columns from in its parent's source",
                                        "add the parent's row to its source, or remove this one" };
@@ -13,16 +11,14 @@ static const struct flaw rejected_parent = { "takes columns from a parent whose 
 
 static struct cell bundle_row(struct batch *b, struct cell *const *values, size_t columns, uint32_t row)
 {
-    size_t len = 1 + columns * sizeof(uint32_t);
+    size_t most = 1 + columns * PACKED_OVERHEAD;
     for (size_t i = 0; i < columns; i++)
-        len += values[i][row].len;
-    char *next = buffer_room(&b->text, len);
+        most += values[i][row].len;
+    char *start = buffer_room(&b->text, most), *next = start;
     *next++ = (char)(b->flags[row] & ROW_REJECTED);
-    for (size_t i = 0; i < columns; i++) {
-        struct cell c = values[i][row];
-        next = mempcpy(store_u32(next, c.len + !cell_is_null(c)), b->text.data + c.at, c.len);
-    }
-    return batch_commit(b, len);
+    for (size_t i = 0; i < columns; i++)
+        next = pack_cell(next, b->text.data, values[i][row]);
+    return batch_commit(b, (size_t)(next - start));
 }
 
 bool lender_bundle(const struct lender *l, const struct inheritance *inherited, struct batch *b, struct cell **keys,
@@ -32,6 +28,7 @@ bool lender_bundle(const struct lender *l, const struct inheritance *inherited, 
     mapping_apply_heir(l->mapping, inherited, b, &mapped);
     *keys = legacy_whole(b, mapped.rows.legacy, l->parent->key.levels);
     *bundles = batch_cells(b, b->rows);
+    batch_add(b, (struct span){ (char[SHORT_COPY]){ 0 }, SHORT_COPY }); /* so that no copy overlaps its source */
     for (uint32_t row = 0; row < b->rows; row++)
         (*bundles)[row] = bundle_row(b, mapped.rows.values, l->mapping->schema.count, row);
     return pass_ok(mapped.pass, err);
@@ -47,12 +44,8 @@ struct cell *lender_keys_wanted(const struct lender *l, const struct mapping *he
 static void unbundle_row(const struct batch *b, struct cell bundle, struct cell **columns, size_t count, uint32_t row)
 {
     uint32_t at = bundle.at + 1;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t stored = load_u32(b->text.data + at);
-        at += sizeof stored;
-        columns[i][row] = stored ? (struct cell){ at, stored - 1 } : NULL_CELL;
-        at += columns[i][row].len;
-    }
+    for (size_t i = 0; i < count; i++)
+        columns[i][row] = unpack_cell(b->text.data, &at);
 }
 
 const struct inherited *lender_unbundle(const struct lender *l, size_t index, struct pass *pass)
@@ -63,8 +56,7 @@ const struct inherited *lender_unbundle(const struct lender *l, size_t index, st
     struct batch *b = pass->batch;
     const struct inheritance *from = &pass->inheritances[index];
     const struct cell *keys = legacy_whole(b, pass->legacy, l->parent->key.levels);
-    const struct cell *bundles =
-        from->table ? table_fetch(from->table, 0, table_find(from->table, b, keys), b) : from->bundles;
+    const struct cell *bundles = from->table ? from->fetch(from->table, b, keys) : from->bundles;
     size_t count = l->mapping->schema.count;
     *got = (struct inherited){ ARENA_NEW(&b->mem, struct cell *, count), ARENA_NEW(&b->mem, uint8_t, b->rows) };
     for (size_t i = 0; i < count; i++)

@@ -11,8 +11,10 @@ struct lender {
 
 /* Where a batch finds the bundles of one lender. */
 struct inheritance {
-    const struct lookup_table *table; /* by key, with the bundle as its one column; or NULL */
-    const struct cell *bundles;       /* without a table: by row, NULL where the parent has no such row */
+    const struct cell *bundles; /* by row, NULL where the parent has no such row */
+    /* Or else a table, from which `fetch` copies them into the batch. */
+    const void *table;
+    const struct cell *(*fetch)(const void *table, struct batch *b, const struct cell *keys);
 };
 
 /* Maps a split batch of the parent's rows to their keys and bundles. A row with a NULL key lends nothing. */

@@ -1,4 +1,4 @@
-/* Rows held in memory by key: a code table, a reference source, or the bundles of a parent. Zero a
+/* Rows held in memory by key: a code table or a reference source. Zero a
  * table to start. Once it is filled, any number of threads may search it. */
 #pragma once
 

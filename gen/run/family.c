@@ -2,7 +2,7 @@
 
 #include "gen/run/family_record.h"
 
-enum { SORTING_BUDGET = 128 << 20, SHORT_VALUE = 32 };
+enum { SORTING_BUDGET = 128 << 20 };
 
 /* `nest` holds for an entity's descendants too, unless one sets its own. */
 static bool nests(const struct entity_spec *entity)
@@ -104,7 +104,8 @@ bool family_begin(struct run *run, struct task *task, struct error *err)
 {
     struct family *f = task->family;
     if (!f->sorter)
-        f->sorter = sorter_open(run->staging, run->request->threads, run_budget(run, SORTING_BUDGET), err);
+        f->sorter =
+            sorter_open(run->staging, run->request->threads, FAMILY_BUCKET_BITS, run_budget(run, SORTING_BUDGET), err);
     return f->sorter != NULL;
 }
 
@@ -148,19 +149,6 @@ void family_note_delete(struct task *task, const uint32_t ids[MOST_KEY_LEVELS])
     bits_grow_to_add(&task->family->changed, ids[root_levels(task->family) - 1]);
 }
 
-static inline char *put_cell(char *out, const char *text, struct cell c)
-{
-    if (c.len <= SHORT_VALUE) {
-        *out = (char)(c.len | (cell_is_null(c) * RECORD_NULL));
-        memcpy(out + 1, text + c.at, SHORT_VALUE);
-        return out + 1 + c.len;
-    }
-    *out++ = (char)MIN(c.len, RECORD_LONG);
-    if (c.len >= RECORD_LONG)
-        out = mempcpy(out, &c.len, sizeof c.len);
-    return mempcpy(out, text + c.at, c.len);
-}
-
 /* A member's rows as columns of numbers and of cells, in the order of its records. */
 struct record_columns {
     const uint64_t **numbers;
@@ -190,7 +178,7 @@ static struct record_columns columns_of(const struct task *task, const struct ro
 static void put_record(struct buffer *out, const struct family_record *head, const struct record_columns *c,
                        const char *text, uint32_t row)
 {
-    size_t most = sizeof *head + (c->number_count + 1) * sizeof(uint64_t) + c->cell_count * (1 + sizeof(uint32_t));
+    size_t most = sizeof *head + (c->number_count + 1) * sizeof(uint64_t) + c->cell_count * PACKED_OVERHEAD;
     for (size_t i = 0; i < c->cell_count; i++)
         most += c->cells[i][row].len;
     struct family_record *record = (void *)buffer_room(out, most);
@@ -198,7 +186,7 @@ static void put_record(struct buffer *out, const struct family_record *head, con
         record->numbers[i] = c->numbers[i][row];
     char *end = (char *)(record->numbers + c->number_count);
     for (size_t i = 0; i < c->cell_count; i++)
-        end = put_cell(end, text, c->cells[i][row]);
+        end = pack_cell(end, text, c->cells[i][row]);
     *record = *head;
     record->head.size = (uint32_t)(end - (char *)record + 7) & ~7U;
     out->len += record->head.size;

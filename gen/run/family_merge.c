@@ -75,7 +75,7 @@ static void sort_one_key(const struct family *f, const struct family_record **re
 /* The records of the families that are to be written, in order. Sets the batch's rows to their count. */
 static const struct family_record **sort_records(const struct family *f, struct batch *b, struct bucket_range range)
 {
-    size_t first = range.first << SORTER_BUCKET_BITS, groups = (range.end - range.first) << SORTER_BUCKET_BITS;
+    size_t first = range.first << FAMILY_BUCKET_BITS, groups = (range.end - range.first) << FAMILY_BUCKET_BITS;
     uint32_t *ends = ARENA_NEW(&b->mem, uint32_t, groups + 2);
     const char *start = b->text.data + BATCH_TEXT_START, *end = b->text.data + b->text.len;
     for (const struct family_record *r = (const void *)start; (const char *)r < end;
@@ -140,15 +140,8 @@ static void unpack_fields(const struct family_record *r, const char *text, const
     for (size_t i = 0; i < u->number_count; i++)
         u->numbers[i][row] = r->numbers[i];
     uint32_t at = (uint32_t)((const char *)(r->numbers + u->number_count) - text);
-    for (size_t i = 0; i < u->cell_count; i++) {
-        uint32_t len = (uint8_t)text[at++], present = -(uint32_t)(len != RECORD_NULL);
-        if (len == RECORD_LONG) {
-            memcpy(&len, text + at, sizeof len);
-            at += sizeof len;
-        }
-        u->cells[i][row] = (struct cell){ at & present, len & present };
-        at += len & present;
-    }
+    for (size_t i = 0; i < u->cell_count; i++)
+        u->cells[i][row] = unpack_cell(text, &at);
 }
 
 static void unpack_records(const struct family *f, const struct family_record **records, struct parcel *p,
@@ -185,7 +178,7 @@ static bool merge_buckets(void *self, struct parcel *p, struct error *err)
     if (range.bytes > INT32_MAX)
         return error_data(err, f->members.items[0].task->spec->node->at,
                           "leave `nest` out for the entity with the most rows",
-                          "%d neighbouring families take over 2 GB", 1 << SORTER_BUCKET_BITS);
+                          "%d neighbouring families take over 2 GB", 1 << FAMILY_BUCKET_BITS);
     if (!sorter_read(f->sorter, range, &b->text, err))
         return false;
     const struct family_record **records = sort_records(f, b, range);

@@ -1,7 +1,8 @@
 /* A nested row as it is sorted: this head, then its keys and its converted columns' numbers (8 bytes each), then its
- * legacy keys (if the layout writes them) and values, each after its length. It never leaves the process. */
+ * legacy keys (if the layout writes them) and values, packed. Its size is a multiple of 8. */
 #pragma once
 
+#include "formats/packed.h"
 #include "gen/run/sorter.h"
 
 struct family_record {
@@ -11,5 +12,4 @@ struct family_record {
     uint64_t numbers[];
 };
 
-/* A length is one byte, or this and four more. */
-enum { RECORD_LONG = 254, RECORD_NULL = 255 };
+enum { FAMILY_BUCKET_BITS = 10 };

@@ -1,6 +1,6 @@
 #include "gen/run/heritage.h"
 
-#include "gen/run/bundles.h"
+#include "gen/run/answers.h"
 #include "mapping/lender.h"
 
 /* The budget is one sorter's, and three times that for the tables. */
@@ -10,7 +10,8 @@ enum { SORTER_BYTES = 64 << 20, TABLE_SHARES = 3 };
 struct share {
     struct loan *loan;
     bool joined; /* it has answers in place of a table */
-    struct lookup_table table;
+    struct bundle_table table;
+    struct bundle_part loaded; /* last, into the table */
     struct answers *answers;
 };
 
@@ -58,7 +59,7 @@ static bool spool_loan(const struct join_site *site, struct loan *loan, struct e
     struct lending l = { loan, heritage_open(run, loan->lender->mapping, site->summary, err) };
     bool ok = l.heritage && intake_start_loan(run, loan, site->summary, err) &&
               heritage_prepare(l.heritage, loan->stash, err);
-    loan->bundles = ok ? sorter_open(run->staging, 1, site->budget, err) : NULL;
+    loan->bundles = ok ? sorter_open(run->staging, 1, HASH_BUCKET_SHIFT, site->budget, err) : NULL;
     struct feed feed = { .self = &l, .read = read_parents, .map = bundle_parents, .key = spool_parents };
     ok = loan->bundles && pipeline_run(run->pipeline, &feed, NULL, site->summary, err) &&
          sorter_seal(loan->bundles, err);
@@ -96,11 +97,31 @@ bool heritage_needs_stash(const struct heritage *h)
     return false;
 }
 
+static enum pull next_part(void *self, size_t bytes, struct parcel *p, struct error *err)
+{
+    (void)err;
+    struct share *s = self;
+    return bundles_next_part(s->loan, &s->loaded, PART_BYTES, bytes, p);
+}
+
+static bool load_part(void *self, struct parcel *p, struct error *err)
+{
+    struct share *s = self;
+    return bundles_fill(&s->table, s->loan, *(const struct bundle_part *)p->notes, &p->packed, err);
+}
+
+static bool load_table(const struct join_site *site, struct share *s, struct error *err)
+{
+    bundles_shape(&s->table, s->loan, (struct bucket_range){ 0, HASH_BUCKETS, s->loan->bytes });
+    return pipeline_run(site->run->pipeline, &(struct feed){ .self = s, .read = next_part, .map = load_part }, NULL,
+                        site->summary, err);
+}
+
 bool heritage_prepare(struct heritage *h, struct stash *rows, struct error *err)
 {
     for (struct share *s = h->shares; s < h->shares + h->count; s++) {
         s->answers = s->joined ? answers_find(&h->site, s->loan, h->heir, rows, err) : NULL;
-        if (s->joined ? !s->answers : !bundles_load(s->loan, &s->table, err))
+        if (s->joined ? !s->answers : !load_table(&h->site, s, err))
             return false;
     }
     return true;
@@ -113,7 +134,7 @@ bool heritage_supply(struct heritage *h, struct parcel *p, struct error *err)
     for (size_t i = 0; i < h->count; i++) {
         const struct share *s = &h->shares[i];
         supplied[i] = s->joined ? (struct inheritance){ .bundles = answers_take(s->answers, p, err) }
-                                : (struct inheritance){ .table = &s->table };
+                                : (struct inheritance){ .table = &s->table, .fetch = bundles_fetch };
         if (s->joined && !supplied[i].bundles)
             return false;
     }
@@ -125,7 +146,7 @@ void heritage_close(struct heritage *h)
     if (!h)
         return;
     for (size_t i = 0; i < h->count; i++) {
-        table_free(&h->shares[i].table);
+        bundles_free(&h->shares[i].table);
         answers_free(h->shares[i].answers);
     }
     free(h->shares);

@@ -4,8 +4,10 @@
 #include "gen/run/spool.h"
 
 enum { SMALLEST_READ = 8 << 10, MOST_BUFFER = 1 << 30 };
+enum { MOST_SPOOLS = 8 }; /* only one thread at a time can write to a file */
 
 struct sorted_run {
+    const struct spool *spool;
     uint64_t offset;
     size_t first_bucket, buckets;
     uint32_t *starts; /* of each bucket, and of the end */
@@ -17,22 +19,28 @@ struct sorting_thread {
 };
 
 struct sorter {
-    struct spool *spool;
+    struct spool *spools[MOST_SPOOLS];
     size_t buffer_bytes;
-    unsigned threads;
+    unsigned threads, bucket_bits;
     struct sorting_thread *by_thread;
     LIST(const struct sorted_run *) runs; /* of all threads, once it is sealed */
     LIST(uint64_t) bucket_bytes;
 };
 
-struct sorter *sorter_open(const char *folder, unsigned threads, size_t budget, struct error *err)
+struct sorter *sorter_open(const char *folder, unsigned threads, unsigned bucket_bits, size_t budget, struct error *err)
 {
-    struct spool *spool = spool_open(folder, err);
-    if (!spool)
-        return NULL;
     struct sorter *s = memory_zeroed(1, sizeof *s);
-    *s = (struct sorter){ .spool = spool, .buffer_bytes = MIN(budget / threads / 2, MOST_BUFFER), .threads = threads };
+    *s = (struct sorter){ .buffer_bytes = MIN(budget / threads / 2, MOST_BUFFER),
+                          .threads = threads,
+                          .bucket_bits = bucket_bits };
     s->by_thread = memory_zeroed(threads, sizeof *s->by_thread);
+    for (unsigned i = 0; i < MIN(threads, MOST_SPOOLS); i++) {
+        s->spools[i] = spool_open(folder, err);
+        if (!s->spools[i]) {
+            sorter_close(s);
+            return NULL;
+        }
+    }
     return s;
 }
 
@@ -47,7 +55,8 @@ void sorter_close(struct sorter *s)
             free(t->runs.items[i].starts);
         free(t->runs.items);
     }
-    spool_close(s->spool);
+    for (size_t i = 0; i < MOST_SPOOLS; i++)
+        spool_close(s->spools[i]);
     free(s->by_thread);
     free(s->runs.items);
     free(s->bucket_bytes.items);
@@ -59,47 +68,51 @@ struct buffer *sorter_buffer(struct sorter *s, unsigned thread)
     return &s->by_thread[thread].filling;
 }
 
-static inline const struct sorted_head *head_at(const struct buffer *b, size_t at)
+void sorter_arrange(struct span records, struct arrangement order, char *to, uint32_t offset)
 {
-    return (const struct sorted_head *)(const void *)(b->data + at);
+    uint32_t *places = memset(order.ends, 0, order.count * sizeof *order.ends);
+    for (size_t at = 0; at < records.len; at += head_at(records.data, at)->size)
+        places[(head_at(records.data, at)->group >> order.shift) - order.first] += head_at(records.data, at)->size;
+    for (size_t i = 0; i < order.count; i++) {
+        uint32_t size = places[i];
+        places[i] = offset;
+        offset += size;
+    }
+    for (size_t at = 0; at < records.len;) {
+        struct sorted_head head = *head_at(records.data, at);
+        uint32_t *place = &places[(head.group >> order.shift) - order.first];
+        memcpy(to + *place, records.data + at, head.size);
+        *place += head.size;
+        at += head.size;
+    }
 }
 
-/* Leaves each bucket's start one place on, where the sort moves it to the bucket's end. */
-static struct sorted_run count_buckets(const struct buffer *records)
+static struct sorted_run new_run(const struct sorter *s, struct span records)
 {
-    LIST(uint32_t) sizes = { 0 };
-    for (size_t at = 0; at < records->len; at += head_at(records, at)->size) {
-        size_t bucket = head_at(records, at)->group >> SORTER_BUCKET_BITS;
-        while (sizes.count <= bucket)
-            LIST_ADD(sizes, 0);
-        sizes.items[bucket] += head_at(records, at)->size;
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    for (size_t at = 0; at < records.len; at += head_at(records.data, at)->size) {
+        lowest = MIN(lowest, head_at(records.data, at)->group);
+        highest = MAX(highest, head_at(records.data, at)->group);
     }
-    struct sorted_run run = { 0 };
-    while (run.first_bucket < sizes.count && !sizes.items[run.first_bucket])
-        run.first_bucket++;
-    run.buckets = sizes.count - run.first_bucket;
+    struct sorted_run run = { .first_bucket = lowest >> s->bucket_bits };
+    run.buckets = (highest >> s->bucket_bits) - run.first_bucket + 1;
     run.starts = memory_zeroed(run.buckets + 1, sizeof *run.starts);
-    for (size_t i = 1; i < run.buckets; i++)
-        run.starts[i + 1] = run.starts[i] + sizes.items[run.first_bucket + i - 1];
-    free(sizes.items);
     return run;
 }
 
 static bool spool_run(struct sorter *s, struct sorting_thread *t, struct error *err)
 {
-    if (!t->filling.len)
+    struct span records = buffer_span(&t->filling);
+    if (!records.len)
         return true;
-    struct sorted_run run = count_buckets(&t->filling);
-    struct span sorted = { buffer_room(&t->sorted, t->filling.len), t->filling.len };
-    for (size_t at = 0; at < t->filling.len;) {
-        const struct sorted_head *head = head_at(&t->filling, at);
-        uint32_t *end = &run.starts[(head->group >> SORTER_BUCKET_BITS) - run.first_bucket + 1];
-        memcpy(t->sorted.data + *end, head, head->size);
-        *end += head->size;
-        at += head->size;
-    }
+    struct spool *spool = s->spools[(t - s->by_thread) % MOST_SPOOLS];
+    struct sorted_run run = new_run(s, records);
+    char *sorted = buffer_room(&t->sorted, records.len);
+    sorter_arrange(records, (struct arrangement){ s->bucket_bits, run.first_bucket, run.buckets, run.starts + 1 },
+                   sorted, 0);
     t->filling.len = 0;
-    bool ok = spool_write(s->spool, sorted, &run.offset, err);
+    run.spool = spool;
+    bool ok = spool_write(spool, (struct span){ sorted, records.len }, &run.offset, err);
     LIST_ADD(t->runs, run);
     return ok;
 }
@@ -154,7 +167,7 @@ bool sorter_read_run(const struct sorter *s, size_t run, struct bucket_range ran
 {
     const struct sorted_run *r = s->runs.items[run];
     uint32_t start = start_of(r, range.first);
-    return spool_read(s->spool, r->offset + start, start_of(r, range.end) - start, out, err);
+    return spool_read(r->spool, r->offset + start, start_of(r, range.end) - start, out, err);
 }
 
 bool sorter_read(const struct sorter *s, struct bucket_range range, struct buffer *out, struct error *err)

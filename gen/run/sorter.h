@@ -4,18 +4,32 @@
 
 #include "base/buffer.h"
 
-enum { SORTER_BUCKET_BITS = 10 };
-
 /* What every record starts with. */
-struct sorted_head {
-    uint32_t size; /* of the whole record, a multiple of 8 */
+struct __attribute__((packed)) sorted_head {
+    uint32_t size; /* of the whole record */
     uint32_t group;
 };
 
+static inline const struct sorted_head *head_at(const char *records, size_t at)
+{
+    return (const struct sorted_head *)(records + at);
+}
+
+/* `count` classes from `first` on, where a record's class is its group less the `shift` lowest bits. */
+struct arrangement {
+    unsigned shift;
+    size_t first, count;
+    uint32_t *ends; /* gets the offset where each class ends */
+};
+/* Copies records to `offset` bytes past `to` in the order of their classes, and otherwise as they are. */
+void sorter_arrange(struct span records, struct arrangement order, char *to, uint32_t offset);
+
 struct sorter;
 
-/* `budget` is for all threads' buffers. NULL on failure. */
-struct sorter *sorter_open(const char *folder, unsigned threads, size_t budget, struct error *err);
+/* A bucket's groups differ in their `bucket_bits` lowest bits. `budget` is for all threads' buffers. NULL on failure.
+ */
+struct sorter *sorter_open(const char *folder, unsigned threads, unsigned bucket_bits, size_t budget,
+                           struct error *err);
 void sorter_close(struct sorter *s); /* accepts NULL */
 
 /* Each thread appends whole records to its own buffer, and then says so. */

@@ -1,21 +1,13 @@
-/* A packed row is its heading, a place for each kept cell, its text (the raw row, then any values that lie outside
- * that), and its rejects. It never leaves the process, so it may hold pointers. */
+/* A packed row is a byte of flags, its line (8 bytes) unless that follows the last, the raw row, the kept cells, and
+ * any rejects after their count. A cell is a length of 0 and its packed value; or, if it lies further on in the raw
+ * row, one more than the gap before it, and its length. A row never leaves the process, so it may hold pointers. */
 #include "gen/run/stash.h"
 
+#include "formats/packed.h"
+
 enum { PIECE_BYTES = 64 << 10 };
-
-struct heading {
-    uint64_t line;
-    uint32_t raw_len, text_len;
-    uint32_t rejects;
-    uint8_t flags;
-    bool narrow; /* its places have 16-bit numbers */
-};
-
-/* From 1 within the row's text, so that 0 stays NULL. */
-struct narrow_cell {
-    uint16_t at, len;
-};
+/* Beside the row's own flags. Unpacking its rejects sets ROW_REJECTED again. */
+enum { HAS_REJECTS = ROW_REJECTED, HAS_LINE = 128 };
 
 /* Some rows of one file, in the spool. */
 struct piece {
@@ -83,62 +75,74 @@ static void pack_reject(const struct reject *r, struct buffer *out)
         buffer_add(out, (struct span){ r->detail, strlen(r->detail) + 1 });
 }
 
-static inline bool lies_within(struct cell c, struct cell raw)
+/* `out` has room. */
+static inline char *pack_cells(char *out, const struct batch *b, struct cell *const *columns, size_t count,
+                               uint32_t row, struct cell raw)
 {
-    return c.at - raw.at <= raw.len && c.len <= raw.len - (c.at - raw.at);
+    const char *text = b->text.data;
+    uint32_t passed = raw.at, raw_end = raw.at + raw.len;
+    out = pack_cell(out, text, raw);
+    for (size_t i = 0; i < count; i++) {
+        struct cell c = columns[i][row];
+        if (c.at >= passed && c.at + c.len <= raw_end && !cell_is_null(c)) {
+            out = pack_length(pack_length(out, c.at - passed + 1), c.len);
+            passed = c.at + c.len;
+        } else {
+            out = pack_cell(pack_length(out, 0), text, c);
+        }
+    }
+    return out;
 }
 
-static void pack_cells(const struct stash *s, const struct batch *b, uint32_t row, struct cell *cells,
-                       struct heading *h, struct buffer *out)
+/* Moves *next past the row's rejects, and returns whether it packed any. */
+static bool pack_rejects(const struct stash *s, const struct batch *b, uint32_t row, size_t *next, struct buffer *out)
 {
-    struct cell raw = s->raw ? b->origins[row].raw : NULL_CELL;
-    size_t count = s->columns.count, most = raw.len;
-    for (size_t i = 0; i < count; i++) {
-        cells[i] = b->columns[s->columns.items[i]][row];
-        most += cells[i].len;
-    }
-    h->narrow = most < UINT16_MAX;
-    size_t places_len = count * (h->narrow ? sizeof(struct narrow_cell) : sizeof(struct cell));
-    char *places = buffer_room(out, sizeof *h + places_len + most) + sizeof *h, *text = places + places_len;
-    memcpy(text, b->text.data + raw.at, raw.len);
-    uint32_t used = h->raw_len = raw.len;
-    for (size_t i = 0; i < count; i++) {
-        struct cell c = cells[i], moved = { cell_is_null(c) ? 0 : c.at - raw.at + 1, c.len };
-        if (!cell_is_null(c) && !lies_within(c, raw)) {
-            memcpy(text + used, b->text.data + c.at, c.len);
-            moved.at = used + 1;
-            used += c.len;
+    size_t start = out->len;
+    uint32_t count = 0;
+    out->len += sizeof count;
+    for (; *next < b->rejects.count && b->rejects.items[*next].row <= row; ++*next) {
+        const struct reject *r = &b->rejects.items[*next];
+        if (r->row == row && (b->flags[row] & ROW_KEYLESS || concerns(s, r))) {
+            pack_reject(r, out);
+            count++;
         }
-        if (h->narrow)
-            memcpy(places + i * sizeof(struct narrow_cell),
-                   &(struct narrow_cell){ (uint16_t)moved.at, (uint16_t)moved.len }, sizeof(struct narrow_cell));
-        else
-            memcpy(places + i * sizeof moved, &moved, sizeof moved);
     }
-    h->text_len = used;
-    out->len += sizeof *h + places_len + used;
+    store_u32(out->data + start, count);
+    out->len = count ? out->len : start;
+    return count > 0;
+}
+
+static inline uint32_t next_taken(const uint8_t *taken, uint32_t row, uint32_t rows)
+{
+    const uint8_t *found = row < rows && taken[row] ? taken + row : memchr(taken + row, 1, rows - row);
+    return found ? (uint32_t)(found - taken) : rows;
 }
 
 uint32_t stash_pack(const struct stash *s, const struct batch *b, const uint8_t *taken, struct buffer *out)
 {
-    struct cell *cells = memory_zeroed(s->columns.count, sizeof *cells);
-    size_t reject = 0;
+    size_t width = s->columns.count, reject = 0;
+    struct cell **columns = memory_zeroed(width, sizeof(struct cell *));
+    for (size_t i = 0; i < width; i++)
+        columns[i] = b->columns[s->columns.items[i]];
+    uint64_t next_line = UINT64_MAX;
     uint32_t count = 0;
-    for (const uint8_t *at = taken; (at = memchr(at, 1, b->rows - (size_t)(at - taken))); at++, count++) {
-        uint32_t row = (uint32_t)(at - taken);
-        size_t start = out->len;
-        struct heading h = { .line = batch_place(b, row).line, .flags = b->flags[row] & (uint8_t)~ROW_REJECTED };
-        pack_cells(s, b, row, cells, &h, out);
-        for (; reject < b->rejects.count && b->rejects.items[reject].row <= row; reject++) {
-            const struct reject *r = &b->rejects.items[reject];
-            if (r->row == row && (h.flags & ROW_KEYLESS || concerns(s, r))) {
-                pack_reject(r, out);
-                h.rejects++;
-            }
-        }
-        memcpy(out->data + start, &h, sizeof h);
+    for (uint32_t row = 0; (row = next_taken(taken, row, b->rows)) < b->rows; row++) {
+        struct cell raw = s->raw ? b->origins[row].raw : NULL_CELL;
+        size_t start = out->len, most = 1 + sizeof next_line + raw.len + (2 * width + 2) * PACKED_OVERHEAD;
+        for (size_t i = 0; i < width; i++)
+            most += columns[i][row].len;
+        uint64_t line = batch_place(b, row).line;
+        uint8_t flags = (uint8_t)((b->flags[row] & ~HAS_REJECTS) | (line == next_line ? 0 : HAS_LINE));
+        char *end = buffer_room(out, most) + 1;
+        end = pack_cells(flags & HAS_LINE ? store_u64(end, line) : end, b, columns, width, row, raw);
+        out->len = (size_t)(end - out->data);
+        if (reject < b->rejects.count && pack_rejects(s, b, row, &reject, out))
+            flags |= HAS_REJECTS;
+        out->data[start] = (char)flags;
+        next_line = line + 1;
+        count++;
     }
-    free(cells);
+    free(columns);
     return count;
 }
 
@@ -204,7 +208,7 @@ enum pull stash_cut(struct stash *s, size_t bytes, struct parcel *p, struct erro
 }
 
 /* Returns where the next thing starts. */
-static size_t unpack_reject(struct batch *b, uint32_t row, size_t at)
+static uint32_t unpack_reject(struct batch *b, uint32_t row, uint32_t at)
 {
     struct reject r;
     memcpy(&r, b->text.data + at, sizeof r);
@@ -215,28 +219,30 @@ static size_t unpack_reject(struct batch *b, uint32_t row, size_t at)
         batch_reject(b, row, r.column, value, r.flaw, "%s", detail);
     else
         batch_reject(b, row, r.column, value, r.flaw, NULL);
-    return at + value.len + (r.detail ? strlen(detail) + 1 : 0);
+    return at + (uint32_t)(value.len + (r.detail ? strlen(detail) + 1 : 0));
 }
 
-static size_t unpack_row(const struct stash *s, struct batch *b, struct cell **columns, uint32_t row, size_t at)
+static inline uint32_t unpack_cells(struct batch *b, struct cell **columns, size_t count, uint32_t row, uint32_t at)
 {
-    struct heading h;
-    memcpy(&h, b->text.data + at, sizeof h);
-    const char *places = b->text.data + at + sizeof h;
-    size_t count = s->columns.count;
-    uint32_t text = (uint32_t)(at + sizeof h + count * (h.narrow ? sizeof(struct narrow_cell) : sizeof(struct cell)));
+    const char *text = b->text.data;
+    b->origins[row].raw = unpack_cell(text, &at);
+    uint32_t passed = b->origins[row].raw.at;
     for (size_t i = 0; i < count; i++) {
-        struct narrow_cell narrow;
-        memcpy(&narrow, places + i * sizeof narrow, sizeof narrow);
-        struct cell c = { narrow.at, narrow.len };
-        if (!h.narrow)
-            memcpy(&c, places + i * sizeof c, sizeof c);
-        columns[i][row] = (struct cell){ (c.at + text - 1) & -(uint32_t)(c.at != 0), c.len };
+        uint32_t gap = unpack_length(text, &at);
+        if (gap) {
+            columns[i][row] = (struct cell){ passed + gap - 1, unpack_length(text, &at) };
+            passed = columns[i][row].at + columns[i][row].len;
+        } else {
+            columns[i][row] = unpack_cell(text, &at);
+        }
     }
-    b->first_line = row ? b->first_line : h.line;
-    b->origins[row] = (struct origin){ (uint32_t)(h.line - b->first_line), { text, h.raw_len } };
-    b->flags[row] = h.flags;
-    for (at = (size_t)text + h.text_len; h.rejects; h.rejects--)
+    return at;
+}
+
+static uint32_t unpack_rejects(struct batch *b, uint32_t row, uint32_t at)
+{
+    uint32_t count = load_u32(b->text.data + at);
+    for (at += sizeof count; count; count--)
         at = unpack_reject(b, row, at);
     return at;
 }
@@ -247,7 +253,15 @@ void stash_split(const struct stash *s, struct batch *b)
     struct cell **columns = ARENA_NEW(&b->mem, struct cell *, s->columns.count);
     for (size_t i = 0; i < s->columns.count; i++)
         columns[i] = b->columns[s->columns.items[i]] = batch_cells(b, b->rows);
-    size_t at = BATCH_TEXT_START;
-    for (uint32_t row = 0; row < b->rows; row++)
-        at = unpack_row(s, b, columns, row, at);
+    uint64_t line = 0;
+    for (uint32_t row = 0, at = BATCH_TEXT_START; row < b->rows; row++) {
+        uint8_t flags = (uint8_t)b->text.data[at++];
+        line = flags & HAS_LINE ? load_u64(b->text.data + at) : line + 1;
+        b->first_line = row ? b->first_line : line;
+        b->origins[row].line = (uint32_t)(line - b->first_line);
+        b->flags[row] = flags & (uint8_t) ~(HAS_LINE | HAS_REJECTS);
+        at = unpack_cells(b, columns, s->columns.count, row, at + (flags & HAS_LINE ? sizeof line : 0));
+        if (flags & HAS_REJECTS)
+            at = unpack_rejects(b, row, at);
+    }
 }
