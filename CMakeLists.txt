@@ -37,13 +37,14 @@ function(add_floor name folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_floor(base base PkgConfig::yaml PkgConfig::utf8proc OpenMP::OpenMP_C m)
-add_floor(formats formats base builtin_layouts zstd_static csv_library PkgConfig::archive PkgConfig::isal PkgConfig::odbc
+add_floor(base base PkgConfig::yaml PkgConfig::utf8proc OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+add_floor(formats formats base builtin_layouts zstd_static csv_library PkgConfig::isal PkgConfig::odbc
           PkgConfig::jansson PkgConfig::xxhash)
+target_include_directories(formats PUBLIC ${archive_INCLUDE_DIRS}) # libarchive is loaded when it is wanted
 add_floor(keyconv keyconv base PkgConfig::xxhash)
 add_floor(mapping mapping formats keyconv PkgConfig::pcre2 PkgConfig::xxhash)
 add_floor(state gen/state mapping keyconv PkgConfig::sqlite PkgConfig::crypto)
-add_floor(handoff gen/handoff state ${CMAKE_DL_LIBS})
+add_floor(handoff gen/handoff state)
 target_include_directories(handoff PUBLIC ${curl_INCLUDE_DIRS}) # only `send` loads libcurl, which is slow to start
 add_floor(plan gen/plan state)
 add_floor(run gen/run state)

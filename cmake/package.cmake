@@ -16,8 +16,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps sees only what is linked. `send` loads libcurl, and only its options need gpg or certificates.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.80)")
+# dpkg-shlibdeps sees only what is linked, not what is loaded later. Only options of `send` need gpg or certificates.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13, libcurl4 (>= 7.80)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, gnupg, zstd")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, odbc-mariadb, odbc-postgresql")
 

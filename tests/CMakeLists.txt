@@ -33,6 +33,8 @@ foreach(path IN LISTS suites)
   endif()
 endforeach()
 
+target_link_libraries(formats.source.input PRIVATE PkgConfig::archive) # it makes archives itself
+
 # That suite listens to what the parsers ask of each node.
 foreach(function node_check_keys node_choice node_flag node_number node_unsigned names_require)
   target_link_options(schemas.parser PRIVATE -Wl,--wrap=${function})

@@ -1,13 +1,14 @@
 #include "formats/source/input/archive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include "formats/libarchive.h"
+
 #include <unistd.h>
 
 static const char *const format_names[] = { "zip", "tar", "xz", "bzip2" };
 
 struct archive_stream {
     struct stream stream;
+    struct libarchive lib;
     struct archive *archive; /* NULL until the first member */
     enum archive_format format;
     int fd;
@@ -29,7 +30,7 @@ static la_ssize_t read_below(struct archive *archive, void *self, const void **b
 
 static bool fail(const struct archive_stream *a, struct error *err)
 {
-    const char *detail = archive_error_string(a->archive);
+    const char *detail = a->lib.error_string(a->archive);
     struct place at = { a->stream.name, 0 };
     if (a->failed_below) {
         *err = a->error_below;
@@ -47,7 +48,7 @@ static bool archive_fill(struct stream *s, char *into, size_t size, size_t *got,
     struct archive_stream *a = (struct archive_stream *)s;
     for (*got = 0; *got < size;) {
         /* A wrong checksum is only a warning, and comes with the read after the last byte. */
-        la_ssize_t n = archive_read_data(a->archive, into + *got, size - *got);
+        la_ssize_t n = a->lib.read_data(a->archive, into + *got, size - *got);
         if (n < 0)
             return fail(a, err);
         if (n == 0)
@@ -59,27 +60,27 @@ static bool archive_fill(struct stream *s, char *into, size_t size, size_t *got,
 
 static int open_archive(struct archive_stream *a)
 {
-    a->archive = memory_checked(archive_read_new());
+    a->archive = memory_checked(a->lib.read_new());
     if (a->format == ARCHIVE_ZIP && a->fd >= 0) {
-        archive_read_support_format_zip_seekable(a->archive);
+        a->lib.read_support_format_zip_seekable(a->archive);
         lseek(a->fd, 0, SEEK_SET);
-        return archive_read_open_fd(a->archive, a->fd, STREAM_CHUNK);
+        return a->lib.read_open_fd(a->archive, a->fd, STREAM_CHUNK);
     }
     if (a->format == ARCHIVE_ZIP) {
-        archive_read_support_format_zip_streamable(a->archive);
+        a->lib.read_support_format_zip_streamable(a->archive);
     } else if (a->format == ARCHIVE_TAR) {
-        archive_read_support_format_tar(a->archive);
+        a->lib.read_support_format_tar(a->archive);
     } else {
-        archive_read_append_filter(a->archive, a->format == ARCHIVE_XZ ? ARCHIVE_FILTER_XZ : ARCHIVE_FILTER_BZIP2);
-        archive_read_support_format_raw(a->archive);
+        a->lib.read_append_filter(a->archive, a->format == ARCHIVE_XZ ? ARCHIVE_FILTER_XZ : ARCHIVE_FILTER_BZIP2);
+        a->lib.read_support_format_raw(a->archive);
     }
-    return archive_read_open(a->archive, a, NULL, read_below, NULL);
+    return a->lib.read_open(a->archive, a, NULL, read_below, NULL);
 }
 
 static bool check_end(struct archive_stream *a, struct error *err)
 {
     /* A tar that is cut between two members lacks only its closing blocks. */
-    if (a->format == ARCHIVE_TAR && archive_filter_bytes(a->archive, 0) == archive_read_header_position(a->archive))
+    if (a->format == ARCHIVE_TAR && a->lib.filter_bytes(a->archive, 0) == a->lib.read_header_position(a->archive))
         return stream_damaged(&a->stream, "tar", "it ends early", err);
     for (size_t got = 1; a->fd < 0 && got;)
         if (!stream_read(a->stream.below, a->stored, sizeof a->stored, &got, err))
@@ -91,20 +92,22 @@ enum pull archive_next_member(struct stream *s, const char **name, struct error 
 {
     struct archive_stream *a = (struct archive_stream *)s;
     struct archive_entry *entry = NULL;
+    if (!a->archive && !libarchive_load(&a->lib, err))
+        return PULL_FAILED;
     int result = a->archive ? ARCHIVE_OK : open_archive(a);
     s->ended = false;
     s->peek_at = s->peek_len = 0;
     /* A header only warns of a name that the locale cannot spell. */
     while (result == ARCHIVE_OK || result == ARCHIVE_WARN) {
-        if (entry && archive_entry_filetype(entry) == AE_IFREG) {
-            *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "?";
-            if (archive_entry_is_data_encrypted(entry) == 0)
+        if (entry && a->lib.entry_filetype(entry) == AE_IFREG) {
+            *name = a->lib.entry_pathname(entry) ? a->lib.entry_pathname(entry) : "?";
+            if (a->lib.entry_is_data_encrypted(entry) == 0)
                 return PULL_ROWS;
             error_data(err, ((struct place){ s->below->name, 0 }), "unpack it, or pipe it in with `unzip -p`",
                        "`%s` is encrypted", *name);
             return PULL_FAILED;
         }
-        result = archive_read_next_header(a->archive, &entry);
+        result = a->lib.read_next_header(a->archive, &entry);
     }
     s->name = s->below->name;
     s->ended = true;
@@ -113,7 +116,9 @@ enum pull archive_next_member(struct stream *s, const char **name, struct error 
 
 static void archive_release(struct stream *s)
 {
-    archive_read_free(((struct archive_stream *)s)->archive);
+    struct archive_stream *a = (struct archive_stream *)s;
+    if (a->archive)
+        a->lib.read_free(a->archive);
 }
 
 struct stream *archive_stream(struct stream *below, enum archive_format format, int fd)
