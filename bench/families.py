@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 
-from frame import Bench, Figure, case, faster, quantity, require, require_same_bytes, within
+from frame import Bench, Figure, Job, Timing, case, faster, quantity, require, require_same_bytes, within
 from frame.claims import claim_entity
 
 ROW_LAYOUT = """
@@ -73,21 +73,48 @@ def inherit_in_duckdb(out: str) -> None:
         join read_csv('POLICY.csv', all_varchar = true) p using (policy) order by n) to '{out}'""")
 
 
-@case(rows=20_000_000)
-def inheriting(bench: Bench) -> Iterator[Figure]:
-    """Unsorted terms take two columns from more policies than a table in memory may hold."""
+def against_a_join(bench: Bench, work: str, job: Job) -> tuple[Timing, Figure]:
+    ours = bench.time_run(job)
+    theirs = bench.time_peer(inherit_in_duckdb, "peer.csv")
+    require_same_bytes(f"cat {job.folder}/out/G*/TERM.*csv", "cat peer.csv")
+    return ours, faster(work, ours, "DuckDB", theirs, at_least=2)
+
+
+def inherit(bench: Bench) -> Iterator[Figure]:
     write_family(bench.rows // 4, bench.seed, ["POLICY", "TERM"])
     policy = {"name": "POLICY", "source": "../POLICY.csv", "key": FAMILY["POLICY"], "columns": ["code", "day"]}
     term = {"name": "TERM", "source": "../TERM.csv", "key": FAMILY["TERM"], "parent": "POLICY"}
     taken = [{"name": "product", "from": "POLICY.code"}, {"name": "starts", "from": "POLICY.day"}]
     alone = bench.job(policy, term | {"columns": ["code", "amount"]}, folder="alone", layout="csv", compression="none")
     joined = bench.job(policy, term | {"columns": ["code", "amount", *taken]}, layout="csv", compression="none")
-    ours, unjoined = bench.time_run(joined), bench.time_run(alone)
-    theirs = bench.time_peer(inherit_in_duckdb, "peer.csv")
-    require_same_bytes(f"cat {joined.folder}/out/G*/TERM.*csv", "cat peer.csv")
-    yield faster("a parent's columns", ours, "DuckDB", theirs, at_least=2)
-    extra = max(ours.peak_bytes - unjoined.peak_bytes, 0) / 1e6
+    ours, figure = against_a_join(bench, "a parent's columns", joined)
+    yield figure
+    extra = max(ours.peak_bytes - bench.time_run(alone).peak_bytes, 0) / 1e6
     yield quantity("its peak memory, beyond that of the same entities without", extra, "MB", at_most=256)
+
+
+@case(rows=20_000_000)
+def inheriting(bench: Bench) -> Iterator[Figure]:
+    """Unsorted terms take two columns from about as many policies as a table in memory may hold."""
+    return inherit(bench)
+
+
+@case(rows=40_000_000)
+def joining(bench: Bench) -> Iterator[Figure]:
+    """The same with too many policies for a table, so that they are joined on disk."""
+    return inherit(bench)
+
+
+@case(rows=20_000_000)
+def looking_up(bench: Bench) -> Iterator[Figure]:
+    """The same columns through a look-up, with no keys."""
+    write_family(bench.rows // 4, bench.seed, ["POLICY", "TERM"])
+    looked_up = {"product": "policies.code", "starts": "policies.day"}
+    taken = [{"name": name, "from": "policy", "clean": {"lookup": value}} for name, value in looked_up.items()]
+    term = {"name": "TERM", "source": "../TERM.csv", "columns": ["code", "amount", *taken]}
+    lookups = {"policies": {"source": "../POLICY.csv", "key": "policy"}}
+    job = bench.job(term, layout="csv", compression="none", lookups=lookups)
+    yield against_a_join(bench, "two look-ups in a large table", job)[1]
 
 
 @case(rows=1_000_000)

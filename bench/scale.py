@@ -35,6 +35,12 @@ def cores(bench: Bench) -> Iterator[Figure]:
     for count in (16, 64):
         yield quantity(f"ceiling on {count} cores (an estimate)", 1 / max(1 / count, serial), "x")
 
+    shuffled = bench.job(claim_entity(bench.generate("claims", "shuffled")), folder="shuffled")
+    bench.time_run(shuffled, "--threads", "1")
+    timed = shuffled.entity()
+    serial = timed["serial_seconds"] / sum(timed["stage_seconds"].values())
+    yield quantity("share of the longest serial step, with shuffled rows", 100 * serial, "%")
+
 
 def piped_run(bench: Bench, job: Job, variants: list[str], options: list[str]) -> tuple[Timing, Any]:
     """One run on the generator's rows, less the generator's share of the cores, and its entity's counts."""

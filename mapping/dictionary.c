@@ -5,6 +5,7 @@
 
 /* A small table is kept sparse, since a second probe costs a mispredicted branch. */
 enum { FIRST_SLOTS = 256, SPARSE_SLOTS = 1 << 15 };
+enum { AHEAD = 8 }; /* searches, between a fetch and the use of it */
 
 uint32_t dictionary_hash(struct span key)
 {
@@ -19,6 +20,24 @@ uint32_t dictionary_find_hashed(const struct dictionary *d, struct span key, uin
             return id;
     }
     return NO_ENTRY;
+}
+
+/* Where the first entry with this hash, or else entry 0, has the end of the one before it. */
+static inline const size_t *likely_start(const struct dictionary *d, uint32_t hash)
+{
+    size_t at = hash & d->mask;
+    while (d->slots[at] && d->slots[at] >> 32 != hash)
+        at = (at + 1) & d->mask;
+    return d->ends.items + MAX((uint32_t)d->slots[at], 2) - 2;
+}
+
+void dictionary_fetch_ahead(const struct dictionary *d, const uint32_t *hashes, size_t count)
+{
+    if (!d->slots || count <= (size_t)3 * AHEAD)
+        return;
+    __builtin_prefetch(&d->slots[hashes[(size_t)3 * AHEAD] & d->mask]);
+    __builtin_prefetch(likely_start(d, hashes[(size_t)2 * AHEAD]));
+    __builtin_prefetch(d->bytes.data + *likely_start(d, hashes[AHEAD]));
 }
 
 static void place(struct dictionary *d, uint64_t slot)

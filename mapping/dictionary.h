@@ -17,6 +17,8 @@ struct dictionary {
 
 uint32_t dictionary_hash(struct span key);
 uint32_t dictionary_find_hashed(const struct dictionary *d, struct span key, uint32_t hash);
+/* For a search of each of `hashes` in turn, which has come to the first: fetches what the next ones will read. */
+void dictionary_fetch_ahead(const struct dictionary *d, const uint32_t *hashes, size_t count);
 /* The key's id, which is the count so far if it is new. The key is copied. */
 uint32_t dictionary_add(struct dictionary *d, struct span key);
 /* Moves it into the arena. After that, only search it. */
@@ -26,12 +28,6 @@ void dictionary_free(struct dictionary *d);
 static inline uint32_t dictionary_find(const struct dictionary *d, struct span key)
 {
     return dictionary_find_hashed(d, key, dictionary_hash(key));
-}
-
-static inline void dictionary_prefetch(const struct dictionary *d, uint32_t hash)
-{
-    if (d->slots)
-        __builtin_prefetch(&d->slots[hash & d->mask]);
 }
 
 static inline uint32_t dictionary_count(const struct dictionary *d)

@@ -1,6 +1,6 @@
 #include "mapping/table.h"
 
-enum { LOOK_AHEAD = 8, RECENT_ROWS = 256 };
+enum { LOOK_AHEAD = 8, RECENT_ROWS = 256, ROWS_IN_CACHE = 1 << 14 };
 
 uint32_t day_of(const char *canonical)
 {
@@ -60,8 +60,8 @@ uint32_t *table_find(const struct lookup_table *t, struct batch *b, const struct
     for (uint32_t row = 0; row < b->rows; row++) /* they hold the hashes at first, so that cache misses overlap */
         ids[row] = dictionary_hash(batch_span(b, keys[row]));
     for (uint32_t row = 0; row < b->rows; row++) {
-        if (row + LOOK_AHEAD < b->rows)
-            dictionary_prefetch(&t->keys, ids[row + LOOK_AHEAD]);
+        if (dictionary_count(&t->keys) > ROWS_IN_CACHE)
+            dictionary_fetch_ahead(&t->keys, ids + row, b->rows - row);
         ids[row] = keys[row].len ? dictionary_find_hashed(&t->keys, batch_span(b, keys[row]), ids[row]) : NO_ENTRY;
     }
     return ids;
@@ -87,6 +87,12 @@ static struct cell fetch_value(const struct lookup_table *t, size_t index, struc
     return value.data ? batch_add(b, value) : NULL_CELL;
 }
 
+/* Where the value before this one ends, or else the first. */
+static inline const uint64_t *end_before(const struct lookup_table *t, size_t column, uint32_t row)
+{
+    return t->ends.items + (row == NO_ENTRY ? 0 : MAX(row * t->schema.count + column, 1) - 1);
+}
+
 struct cell *table_fetch(const struct lookup_table *t, size_t column, const uint32_t *rows, struct batch *b)
 {
     /* Rows share the copy of a value that was fetched lately. */
@@ -100,6 +106,10 @@ struct cell *table_fetch(const struct lookup_table *t, size_t column, const uint
     }
     struct cell *out = batch_cells(b, b->rows);
     for (uint32_t row = 0; row < b->rows; row++) {
+        if (t->ends.count > ROWS_IN_CACHE && row + 2 * LOOK_AHEAD < b->rows) {
+            __builtin_prefetch(end_before(t, column, rows[row + 2 * LOOK_AHEAD]));
+            __builtin_prefetch(t->text.data + *end_before(t, column, rows[row + LOOK_AHEAD]) / 2);
+        }
         uint32_t wanted = rows[row], slot = wanted % RECENT_ROWS;
         if (recent[slot].row != wanted) {
             recent[slot].row = wanted;

@@ -45,6 +45,26 @@ START_TEST(lookups_find_these_values)
 }
 END_TEST
 
+START_TEST(a_table_too_large_for_the_cache_finds_the_same)
+{
+    enum { ROWS = 20000 };
+    struct rng rng = { 1 };
+    struct buffer table = { 0 }, rows = { 0 }, wanted = { 0 };
+    buffer_add_text(&table, "k,v\n");
+    for (unsigned row = 0; row < ROWS; row++) {
+        unsigned key = row % 100 ? rng_below(&rng, ROWS + ROWS / 10) : 0;
+        buffer_printf(&table, "K%u,%u\n", row, row * 7);
+        buffer_printf(&rows, "K%u,,\n", key);
+        buffer_printf(&wanted, "K%u,%u\n", key, key < ROWS ? key * 7 : 1);
+    }
+    write_job(PLAIN, LOOK("otherwise: 1"), buffer_text(&table), buffer_text(&rows));
+    ck_assert(strcmp(entity_text(run_job(""), "E", FILE_UPSERT) + strlen("A,V\n"), buffer_text(&wanted)) == 0);
+    buffer_free(&table);
+    buffer_free(&rows);
+    buffer_free(&wanted);
+}
+END_TEST
+
 static const struct {
     int status; /* of the run; `check` sees only the job's faults */
     const char *lookup, *column, *table, *message;
@@ -179,6 +199,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lookups_find_these_values, 0, COUNT_OF(findings));
+    tcase_add_test(tests, a_table_too_large_for_the_cache_finds_the_same);
     tcase_add_loop_test(tests, a_faulty_lookup_is_named, 0, COUNT_OF(faults));
     tcase_add_test(tests, unknown_codes_are_listed_but_do_not_travel);
     tcase_add_test(tests, rules_work_on_copybook_fields);

@@ -17,14 +17,19 @@ static struct {
 
 static struct buffer files[FILES], expected;
 
+/* Some are too long for one byte to hold their length. */
+static const char *padded(struct rng *rng, unsigned n)
+{
+    return arena_printf(test_arena(), "k%0*u",
+                        (int)(rng_below(rng, 40) ? rng_below(rng, 60) : 245 + rng_below(rng, 20)), n);
+}
+
 static void add_policies(struct rng *rng, struct buffer *out, bool all)
 {
     for (unsigned i = 0; i < (all ? POLICIES : 3 * POLICIES); i++) {
         unsigned p = all ? i : rng_below(rng, POLICIES), kind = rng_below(rng, 20);
         bool bad = !all && kind == 0 && p != CROWDED_POLICY;
-        const char *product = kind == 1   ? ""
-                              : kind == 2 ? "\"\""
-                                          : arena_printf(test_arena(), "k%0*u", (int)rng_below(rng, 60), i);
+        const char *product = kind == 1 ? "" : kind == 2 ? "\"\"" : padded(rng, i);
         buffer_printf(out, "P,%u,,,%s,%s\n", p, product, bad ? "x" : "1");
         if (!policies[p].present)
             policies[p].present = true, policies[p].bad = bad, policies[p].product = product;
@@ -36,7 +41,7 @@ static void add_terms(struct rng *rng, struct buffer *out, bool all)
     for (unsigned i = 0; i < POLICIES * TERMS_EACH * (all ? 1 : 2); i++) {
         unsigned key = all ? i : rng_below(rng, (size_t)POLICIES * TERMS_EACH), p = key / TERMS_EACH;
         unsigned t = key % TERMS_EACH;
-        buffer_printf(out, "T,%u,%u,,,%u\n", p, t, i);
+        buffer_printf(out, "T,%u,%u,,%s,%u\n", p, t, padded(rng, i), i); /* a value that lies between those kept */
         if (!terms[p][t].present)
             terms[p][t].present = true, terms[p][t].months = i;
     }
