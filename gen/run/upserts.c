@@ -234,6 +234,8 @@ static bool finish(struct upserts *u, struct error *err)
         task->book->losses = LOSES_DOOMED;
     else
         task->book->losses = u->keys_unread ? HOLDS_UNSEEN : LOSES_UNSEEN;
+    if (u->stopped && !task->stash) /* the count would depend on how far the threads had read ahead */
+        task->summary->empty_rows = 0;
     tally_finish(u->tally, &run->mem, &task->summary->tally);
     return (u->stopped || task->stash || source_finish(task->intake->source, err)) &&
            reject_log_finish(&u->rejects, &run->mem, task->summary, err) &&

@@ -97,6 +97,15 @@ START_TEST(a_trial_takes_whole_families)
 }
 END_TEST
 
+START_TEST(a_trial_counts_no_empty_rows_past_its_limit)
+{
+    write_text("job.yaml", "layout: csv\nentities: [{name: E, source: e.csv}]\n");
+    write_text("e.csv", "a,b\n1,1\n2,2\n\n3,3\n\n4,4\n");
+    ck_assert_uint_eq(run_job("--limit 1")->entities->empty_rows, 0);
+    ck_assert_uint_eq(run_job("--limit 9")->entities->empty_rows, 2);
+}
+END_TEST
+
 START_TEST(what_cannot_be_nested_is_refused)
 {
     write_nested(impossible_nests[_i].job);
@@ -128,5 +137,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_row_that_no_entity_takes_is_a_reject_and_holds_deletes);
     tcase_add_test(tests, a_nested_family_is_run_whole_and_cut_between_families);
     tcase_add_test(tests, a_trial_takes_whole_families);
+    tcase_add_test(tests, a_trial_counts_no_empty_rows_past_its_limit);
     tcase_add_loop_test(tests, what_cannot_be_nested_is_refused, 0, COUNT_OF(impossible_nests));
 }

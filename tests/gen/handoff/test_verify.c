@@ -151,7 +151,7 @@ static const struct damage inner_damage[] = {
     { CSV, EDIT_MANIFEST("s/\"inserted\": 3/\"inserted\": 2/"), "CLAIM has 2 rows inserted, but its files hold 3" },
     { CSV, EDIT_MANIFEST("s/\"updated\": 0/\"updated\": 1/"), "CLAIM has 1 rows updated, but its files hold 0" },
     { CSV, EDIT_MANIFEST("s/\"deleted\": 0/\"deleted\": 1/"), "CLAIM has 1 rows deleted, but its files hold 0" },
-    { CSV, EDIT_MANIFEST("0,/9.50/s//9.51/"), "CLAIM has the total 9.51, but its files add up to 9.50" },
+    { CSV, EDIT_MANIFEST("0,/\"9[.]50\"/s//\"9.51\"/"), "CLAIM has the total 9.51, but its files add up to 9.50" },
     { CSV, EDIT_MANIFEST("s/\"partitions\": 1/\"partitions\": 2/"),
       "the files of CLAIM are not those of 2 partitions" },
     { CSV, EDIT_MANIFEST("s/\"upsert\"/\"delete\"/"), "`kind` is impossible" },
