@@ -54,7 +54,7 @@ static bool extend_log(struct keytab *t, const struct key_lookup *l, uint32_t *r
     for (; *row < end; ++*row) {
         if (!is_sought(l, *row))
             continue;
-        int order = t->ascends ? compare_key(scope_at(l, *row), legacy_at(l, *row), &last) : -1;
+        int order = compare_key(scope_at(l, *row), legacy_at(l, *row), &last);
         if (order < 0)
             break;
         if (order > 0 && !may_be_numbered(l, *row))
@@ -73,8 +73,10 @@ bool keytab_resolve(struct keytab *t, const struct key_lookup *lookup, uint32_t 
 {
     for (uint32_t row = first; row < end; row++)
         give_key(lookup, row, &(struct key){ .id = NO_KEY });
-    if (t->count)
+    if (t->count && (end - first > 1 || !t->index.data)) /* one row shows no order */
         follow_log(t, lookup, first, end);
-    return extend_log(t, lookup, &first, end, err) && (first == end || key_index_resolve(t, lookup, first, end, err)) &&
-           key_log_write_some(t, err);
+    while (first < end && !is_sought(lookup, first))
+        first++;
+    return (!t->ascends || extend_log(t, lookup, &first, end, err)) &&
+           (first == end || key_index_resolve(t, lookup, first, end, err)) && key_log_write_some(t, err);
 }

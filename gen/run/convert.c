@@ -60,6 +60,7 @@ void converter_prepare(const struct converter *c, struct parcel *p)
 struct window {
     struct parcel *parcel;
     uint32_t first, end;
+    bool looked_up; /* it is one row, which has the ids of its known keys */
 };
 
 /* Unknown keys are numbered unless `barring` is 0, or their row has one of those flags. */
@@ -68,6 +69,8 @@ static bool resolve(const struct converter *c, size_t lane, unsigned level, unsi
 {
     const struct path_lookups *l = &w.parcel->lookups[lane];
     for (; level < end_level; level++) {
+        if (w.looked_up && l->ids[level][w.first] != NO_KEY)
+            continue;
         struct key_lookup lookup = {
             l->texts[level],
             level ? l->ids[level - 1] : NULL,
@@ -166,27 +169,44 @@ static bool number_key(struct converter *c, struct window w, struct error *err)
     return true;
 }
 
-/* A row with a repeated key gives its key_table columns no numbers. */
+/* A rejected row takes no numbers here, so repeats must have been found. */
 static bool number_columns(struct converter *c, struct window w, struct error *err)
 {
-    if (c->lanes.items[0].path->levels)
-        reject_repeats(c, w);
     for (size_t i = 1; i < c->lanes.count; i++)
         if (!c->lanes.items[i].target && !resolve(c, i, 0, c->lanes.items[i].path->levels, ROW_REJECTED, w, err))
             return false;
     return true;
 }
 
-/* Numbers go out in input order, a row's key levels before its key_table columns. */
-static bool number_row_by_row(struct converter *c, struct window all, struct error *err)
+static bool has_new_column_key(const struct converter *c, const struct parcel *p, uint32_t row)
 {
-    /* Looking all up at once first brings what is known of them into the cache. */
-    for (size_t i = 0; i < c->lanes.count; i++)
+    for (size_t i = 1; i < c->lanes.count; i++) {
+        const struct lane *lane = &c->lanes.items[i];
+        const struct path_lookups *l = &p->lookups[i];
+        if (!lane->target && l->texts[0][row].len && l->ids[lane->path->levels - 1][row] == NO_KEY)
+            return true;
+    }
+    return false;
+}
+
+/* Numbers go out in input order, a row's key levels before its key_table columns. So rows can be numbered together up
+ * to one whose columns may take a number. */
+static bool number_in_turns(struct converter *c, struct window all, struct error *err)
+{
+    /* Looking all up at once first finds the known keys, and brings the places of the others into the cache. */
+    for (size_t i = c->key_takes_turns ? 0 : 1; i < c->lanes.count; i++)
         if (!resolve(c, i, c->lanes.items[i].target_levels, c->lanes.items[i].path->levels, 0, all, err))
             return false;
-    for (uint32_t row = all.first; row < all.end; row++) {
-        struct window one = { all.parcel, row, row + 1 };
-        if (!number_key(c, one, err) || !number_columns(c, one, err))
+    for (uint32_t first = all.first, end = first; first < all.end; first = end) {
+        while (!has_new_column_key(c, all.parcel, end++) && end < all.end)
+            continue;
+        struct window some = { all.parcel, first, end, end - first == 1 };
+        if (c->key_takes_turns) {
+            if (!number_key(c, some, err))
+                return false;
+            reject_repeats(c, some);
+        }
+        if (!number_columns(c, some, err))
             return false;
     }
     return true;
@@ -275,7 +295,7 @@ static bool check_sizes(const struct converter *c, const struct parcel *p, struc
 
 bool converter_lead(struct converter *c, struct parcel *p, struct error *err)
 {
-    struct window all = { p, 0, p->batch.rows };
+    struct window all = { p, 0, p->batch.rows, false };
     for (size_t i = 0; i < c->lanes.count; i++)
         if (!reject_orphans(c, i, all, err))
             return false;
@@ -284,8 +304,8 @@ bool converter_lead(struct converter *c, struct parcel *p, struct error *err)
 
 bool converter_number(struct converter *c, struct parcel *p, struct error *err)
 {
-    struct window all = { p, 0, p->batch.rows };
-    if (!(c->row_by_row ? number_row_by_row(c, all, err) : number_key(c, all, err)))
+    struct window all = { p, 0, p->batch.rows, false };
+    if (!c->key_takes_turns && !number_key(c, all, err))
         return false;
     expect_keys(c, p->done);
     return true;
@@ -293,7 +313,10 @@ bool converter_number(struct converter *c, struct parcel *p, struct error *err)
 
 bool converter_convert(struct converter *c, struct parcel *p, struct error *err)
 {
-    if (!c->row_by_row && !number_columns(c, (struct window){ p, 0, p->batch.rows }, err))
+    struct window all = { p, 0, p->batch.rows, false };
+    if (c->lanes.items[0].path->levels && !c->key_takes_turns)
+        reject_repeats(c, all);
+    if (!(c->key_takes_turns || c->columns_take_turns ? number_in_turns(c, all, err) : number_columns(c, all, err)))
         return false;
     if (c->lanes.items[0].path->levels)
         compare_with_baseline(c, p);

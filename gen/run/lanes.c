@@ -14,7 +14,9 @@ static bool add_lane(struct converter *c, struct ledger *ledger, struct lane lan
     }
     for (size_t i = 0; i < c->lanes.count; i++) {
         const struct lane *other = &c->lanes.items[i];
-        c->row_by_row |= !lane.target && (i == 0 || !other->target) && other->tables[0] == lane.tables[0];
+        bool shares = !lane.target && other->tables[0] == lane.tables[0];
+        c->key_takes_turns |= shares && i == 0;
+        c->columns_take_turns |= shares && i > 0 && !other->target;
     }
     LIST_ADD(c->lanes, lane);
     return true;
@@ -35,7 +37,7 @@ static bool add_lanes(struct converter *c, struct ledger *ledger, const struct e
             !add_lane(c, ledger, lane, (struct link){ .entity = e->name, .column = spec->name }, err))
             return false;
     }
-    c->leading_levels = own.target_levels || c->row_by_row ? own.target_levels : e->key.levels > 1;
+    c->leading_levels = own.target_levels || c->key_takes_turns ? own.target_levels : e->key.levels > 1;
     c->keys_before = e->key.levels ? keytab_count(c->lanes.items[0].tables[e->key.levels - 1]) : 0;
     c->lane_of_link = ARENA_NEW(&c->mem, int, c->baseline->links.count);
     for (size_t link = 0; link < c->baseline->links.count; link++)
@@ -93,5 +95,5 @@ bool converter_can_overlap(const struct converter *c)
             if (leads_through(c, lane->tables[level]))
                 return false;
     }
-    return !c->row_by_row;
+    return !c->key_takes_turns;
 }

@@ -24,8 +24,9 @@ struct converter {
     const struct fingerprinter *fingerprinter;
     struct baseline *baseline;
     LIST(struct lane) lanes;
-    int *lane_of_link;      /* or NO_LINK for one that the job no longer has */
-    bool row_by_row;        /* two lanes number keys in one table, so their turns must alternate */
+    int *lane_of_link; /* or NO_LINK for one that the job no longer has */
+    /* Two lanes number keys in one table, so they must alternate: the row's own and a column's, or two columns'. */
+    bool key_takes_turns, columns_take_turns;
     struct keytab *orphans; /* their whole keys, to spot repeats of keys that have no id */
     /* Of the row's own key: the levels that converter_lead resolves. */
     unsigned leading_levels;
