@@ -156,30 +156,49 @@ bool file_write(const char *path, mode_t mode, struct span bytes, struct error *
     return close_written(fd, fd_write(fd, bytes, path, err), path, err);
 }
 
-static bool append(const char *path, const struct span *parts, size_t count, bool streams, struct error *err)
+static bool append(const char *path, const struct span *parts, size_t count, size_t at_once, struct file_range *written,
+                   struct error *err)
 {
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "open", path);
-    off_t start = lseek(fd, 0, SEEK_END);
-    bool ok = write_parts(fd, parts, count, streams ? SSIZE_MAX : BYTES_AT_ONCE, path, err);
-    /* Whole megabytes only, so that no page is written twice. file_flush reports any failure. */
-    off_t whole = ~(off_t)((1 << 20) - 1), from = start & whole, to = lseek(fd, 0, SEEK_CUR) & whole;
-    if (ok && to > from)
-        sync_file_range(fd, from, to - from, SYNC_FILE_RANGE_WRITE);
-    if (ok && streams && to > from && to > CACHED_BEHIND)
-        posix_fadvise(fd, 0, to - CACHED_BEHIND, POSIX_FADV_DONTNEED);
+    written->from = lseek(fd, 0, SEEK_END);
+    bool ok = write_parts(fd, parts, count, at_once, path, err);
+    written->to = lseek(fd, 0, SEEK_CUR);
     return close_written(fd, ok, path, err);
+}
+
+/* Whole megabytes only, so that no page is written twice. file_flush reports any failure. */
+static void start_writeback(const char *path, struct file_range written, bool streams)
+{
+    off_t whole = ~(off_t)((1 << 20) - 1), from = written.from & whole, to = written.to & whole;
+    int fd = to > from ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return;
+    sync_file_range(fd, from, to - from, SYNC_FILE_RANGE_WRITE);
+    if (streams && to > CACHED_BEHIND)
+        posix_fadvise(fd, 0, to - CACHED_BEHIND, POSIX_FADV_DONTNEED);
+    close(fd);
 }
 
 bool file_append(const char *path, struct span bytes, struct error *err)
 {
-    return append(path, &bytes, 1, false, err);
+    struct file_range written = { 0 };
+    if (!append(path, &bytes, 1, BYTES_AT_ONCE, &written, err))
+        return false;
+    start_writeback(path, written, false);
+    return true;
 }
 
-bool file_stream(const char *path, const struct span *parts, size_t count, struct error *err)
+bool file_stream(const char *path, const struct span *parts, size_t count, struct file_range *written,
+                 struct error *err)
 {
-    return append(path, parts, count, true, err);
+    return append(path, parts, count, SSIZE_MAX, written, err);
+}
+
+void file_write_back(const char *path, struct file_range written)
+{
+    start_writeback(path, written, true);
 }
 
 bool file_flush(const char *path, struct error *err)

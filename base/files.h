@@ -35,9 +35,15 @@ bool file_write(const char *path, mode_t mode, struct span bytes, struct error *
 /* Appends to an existing file and starts writeback. Holds no descriptor between calls, so any number of
  * files can be in progress. */
 bool file_append(const char *path, struct span bytes, struct error *err);
-/* The same for a large file that is not read again soon: what is on disk already leaves the cache, so that it does not
- * push out the sources and the state. */
-bool file_stream(const char *path, const struct span *parts, size_t count, struct error *err);
+/* The same in two halves, for a large file that is not read again soon. The second may be left to any thread. It starts
+ * writeback, and has what is on disk already leave the cache, so that it does not push out the sources and the state.
+ */
+struct file_range {
+    off_t from, to;
+};
+bool file_stream(const char *path, const struct span *parts, size_t count, struct file_range *written,
+                 struct error *err);
+void file_write_back(const char *path, struct file_range written);
 /* Takes a file or folder. A failure is final: the kernel may already have dropped the pages. */
 bool file_flush(const char *path, struct error *err);
 /* Renames, then flushes the folder that holds the new name. */

@@ -1,7 +1,6 @@
 #include "gen/run/backlog.h"
 
 #include "base/figures.h"
-#include "base/files.h"
 
 #include <sys/statvfs.h>
 
@@ -17,6 +16,7 @@ struct buffer *backlog_add(struct backlog *b, const char *path, bool starts_file
     entry->path = path;
     entry->starts_file = starts_file;
     entry->bytes.len = 0;
+    entry->written = (struct file_range){ 0 };
     return &entry->bytes;
 }
 
@@ -38,7 +38,7 @@ static bool check_space(const char *path, size_t bytes, uint64_t *unchecked, str
 bool backlog_store(struct backlog *b, uint64_t *unchecked, struct error *err)
 {
     for (size_t next = 0; next < b->entries.count;) {
-        const struct backlog_entry *first = &b->entries.items[next];
+        struct backlog_entry *first = &b->entries.items[next];
         struct span parts[PARTS_AT_ONCE];
         size_t count = 0, bytes = 0;
         for (; next < b->entries.count && count < PARTS_AT_ONCE && b->entries.items[next].path == first->path; next++) {
@@ -46,11 +46,18 @@ bool backlog_store(struct backlog *b, uint64_t *unchecked, struct error *err)
             bytes += parts[count++].len;
         }
         if ((first->starts_file && !file_write(first->path, FILE_SHARED, span_of(""), err)) ||
-            !check_space(first->path, bytes, unchecked, err) || !file_stream(first->path, parts, count, err))
+            !check_space(first->path, bytes, unchecked, err) ||
+            !file_stream(first->path, parts, count, &first->written, err))
             return false;
     }
-    b->entries.count = 0;
     return true;
+}
+
+void backlog_release(struct backlog *b)
+{
+    for (size_t i = 0; i < b->entries.count; i++)
+        file_write_back(b->entries.items[i].path, b->entries.items[i].written);
+    b->entries.count = 0;
 }
 
 void backlog_free(struct backlog *b)

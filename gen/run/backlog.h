@@ -3,12 +3,14 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/files.h"
 #include "base/memory.h"
 
 struct backlog_entry {
     const char *path;
     bool starts_file;
     struct buffer bytes;
+    struct file_range written; /* with it, if it was the first of those stored at once */
 };
 
 struct backlog {
@@ -18,6 +20,8 @@ struct backlog {
 
 /* `path` must last until it is stored. Returns an empty buffer to fill, or to swap for a full one. */
 struct buffer *backlog_add(struct backlog *b, const char *path, bool starts_file);
-/* Writes and empties it. `unchecked` counts the bytes since the disk's free space was last looked at. */
+/* Writes it. `unchecked` counts the bytes since the disk's free space was last looked at. */
 bool backlog_store(struct backlog *b, uint64_t *unchecked, struct error *err);
+/* Then, on any thread: sends what was stored on to the disk, and empties it. */
+void backlog_release(struct backlog *b);
 void backlog_free(struct backlog *b);

@@ -4,10 +4,21 @@
 #include "gen/run/rota.h"
 
 /* The keys and write stages are several steps each, so that less of the work is serial. */
-enum step { STEP_READ, STEP_MAP, STEP_LEAD, STEP_NUMBER, STEP_KEY, STEP_ENCODE, STEP_DIGEST, STEP_STORE, STEP_COUNT };
-static const enum stage stage_of[] = { STAGE_READ, STAGE_MAP,    STAGE_KEYS,  STAGE_KEYS,
-                                       STAGE_KEYS, STAGE_ENCODE, STAGE_WRITE, STAGE_WRITE };
-static const bool in_order[] = { true, false, true, true, true, false, true, true };
+enum step {
+    STEP_READ,
+    STEP_MAP,
+    STEP_LEAD,
+    STEP_NUMBER,
+    STEP_KEY,
+    STEP_ENCODE,
+    STEP_DIGEST,
+    STEP_STORE,
+    STEP_RELEASE,
+    STEP_COUNT
+};
+static const enum stage stage_of[] = { STAGE_READ,   STAGE_MAP,   STAGE_KEYS,  STAGE_KEYS, STAGE_KEYS,
+                                       STAGE_ENCODE, STAGE_WRITE, STAGE_WRITE, STAGE_WRITE };
+static const bool in_order[] = { true, false, true, true, true, false, true, true, false };
 
 enum {
     FIRST_BATCH_BYTES = 32 << 10,
@@ -156,9 +167,12 @@ static bool do_job(struct pipeline *line, struct rota_job job, unsigned thread, 
                    : outlet_encode(line->files.outlet, bench, &r->shipment, &r->shipment.frames.items[job.index], err);
     case STEP_DIGEST:
         return digest_consignment(line, r, &r->consignments.items[job.index], bench, err);
-    default:
+    case STEP_STORE:
         return outlet_store(line->files.outlet, r->consignments.items[job.index].partition,
                             &r->consignments.items[job.index].backlog, err);
+    default:
+        backlog_release(&r->consignments.items[job.index].backlog);
+        return true;
     }
 }
 

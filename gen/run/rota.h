@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { ROTA_SLOTS = 6, ROTA_MOST_STEPS = 8 };
+enum { ROTA_SLOTS = 6, ROTA_MOST_STEPS = 9 };
 
 struct rota_job {
     size_t slot; /* of its round, which a later round uses again */
