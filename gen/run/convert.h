@@ -19,7 +19,7 @@ void converter_limit_parents(struct converter *c, struct bits parents);
 void converter_prepare(const struct converter *c, struct parcel *p);
 /* Then these three, each in source order. The first finds orphans and numbers the leading key level. */
 bool converter_lead(struct converter *c, struct parcel *p, struct error *err);
-/* Numbers the rest of the rows' keys. */
+/* Numbers the rest of the rows' keys, unless a column shares their table: then that is left to the third. */
 bool converter_number(struct converter *c, struct parcel *p, struct error *err);
 /* Finds repeats, numbers key_table columns, and sets the rows' operations and the parcel's turns. */
 bool converter_convert(struct converter *c, struct parcel *p, struct error *err);
