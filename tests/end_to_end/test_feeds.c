@@ -194,6 +194,9 @@ START_TEST(stopping_finishes_the_batch_in_hand)
 }
 END_TEST
 
+/* Clang's OpenMP registers each process in a file. Left half written, it stops the next process of that number. */
+#define KILL_AT_ANY_POINT "kill -9 $!; wait $!; status=$?; rm -f /dev/shm/__KMP_REGISTERED_LIB_$!_*; exit $status"
+
 /* Each file adds a row and sets A to its number, so a file that is lost, doubled or out of turn shows. */
 START_TEST(a_hundred_kills_lose_and_double_nothing)
 {
@@ -204,7 +207,7 @@ START_TEST(a_hundred_kills_lose_and_double_nothing)
         write_text("in/next.tmp", arena_printf(test_arena(), "op,k,v\nU,A,%u\nI,K%u,%u\n", n + 1, n, n));
         shell_expect(
             128 + 9,
-            WATCH " --settle-seconds 0 --batch-rows 1 & mv in/next.tmp in/%03u.csv; sleep 0.%03u; kill -9 $!; wait $!",
+            WATCH " --settle-seconds 0 --batch-rows 1 & mv in/next.tmp in/%03u.csv; sleep 0.%03u; " KILL_AT_ANY_POINT,
             n, rng_below(&rng, 50));
     }
     shell_expect(0, WATCH
