@@ -20,12 +20,26 @@ struct verifier {
 /* One loader file's turn. */
 struct file_check {
     struct verifier *verifier;
-    const struct household *household;
+    const struct household *household; /* while it is read */
     uint64_t reported;
     struct member_sums *sums; /* by member */
     bool expanded;
     struct error *fault; /* malloc'd, or NULL */
 };
+
+/* What reading an entity's files found. */
+struct entity_check {
+    bool read;
+    size_t *members; /* of its household, as places in the manifest */
+    size_t member_count;
+    struct file_check *files;
+    struct error *fault; /* malloc'd if no file could be read, or NULL */
+};
+
+static struct error *kept_fault(const struct error *fault)
+{
+    return memcpy(memory_zeroed(1, sizeof *fault), fault, sizeof *fault);
+}
 
 static void add_fault(struct verifier *v, const struct error *fault)
 {
@@ -76,7 +90,7 @@ static void check_file(struct file_check *check, const struct manifest_file *fil
         memset(check->sums, 0, h->count * sizeof *check->sums);
         ok = delivered_read(d, h, file, COPY_EXPANDED, request, check->sums, &fault);
     }
-    check->fault = ok ? NULL : memcpy(memory_zeroed(1, sizeof fault), &fault, sizeof fault);
+    check->fault = ok ? NULL : kept_fault(&fault);
 }
 
 /* Part of each file's work is serial, so files are read side by side where that keeps every thread busy. */
@@ -140,54 +154,100 @@ static bool check_file_list(const struct verifier *v, const struct manifest_enti
                       e->partitions);
 }
 
-static void take_check(struct verifier *v, struct file_check *check)
+static double work_of(const struct manifest_entity *e)
 {
-    const struct household *h = check->household;
-    for (size_t i = 0; i < h->count; i++) {
-        ptrdiff_t entity = h->entities[i] - v->delivered.manifest->entities;
-        member_sums_merge(&v->sums[entity], &check->sums[i]);
-        v->result->damaged[entity] |= check->fault != NULL;
-    }
-    if (check->fault)
-        add_fault(v, check->fault);
-    v->result->expanded += check->expanded;
-    free(check->fault);
-    free(check->sums);
+    double work = 0;
+    for (size_t i = 0; i < e->file_count; i++)
+        work += delivered_work(e, &e->files[i]);
+    return work;
 }
 
-static void check_files(struct verifier *v, const struct household *h)
+static void read_files(struct verifier *v, const struct household *h, struct entity_check *check)
 {
     const struct manifest_entity *e = h->entities[0];
-    unsigned threads = v->result->threads;
-    struct file_check *checks = memory_zeroed(e->file_count + 1, sizeof *checks);
+    unsigned threads = delivered_threads(work_of(e), v->result->threads);
+    check->members = memory_zeroed(h->count, sizeof *check->members);
+    for (; check->member_count < h->count; check->member_count++)
+        check->members[check->member_count] =
+            (size_t)(h->entities[check->member_count] - v->delivered.manifest->entities);
+    check->files = memory_zeroed(e->file_count + 1, sizeof *check->files);
     for (size_t i = 0; i < e->file_count; i++)
-        checks[i] = (struct file_check){ .verifier = v, .household = h };
+        check->files[i] = (struct file_check){ .verifier = v, .household = h };
     if (is_evenly_spread(e, threads)) {
 #pragma omp parallel for schedule(dynamic, 1) num_threads(threads)
         for (size_t i = 0; i < e->file_count; i++)
-            check_file(&checks[i], &e->files[i], 1);
+            check_file(&check->files[i], &e->files[i], 1);
     } else {
         for (size_t i = 0; i < e->file_count; i++)
-            check_file(&checks[i], &e->files[i], threads);
+            check_file(&check->files[i], &e->files[i], threads);
     }
-    for (size_t i = 0; i < e->file_count; i++)
-        take_check(v, &checks[i]);
-    free(checks);
 }
 
-/* Its root comes before a nested entity, so all its records have been counted by the end. */
-static void check_entity(struct verifier *v, size_t index)
+static void read_entity(struct verifier *v, const struct manifest_entity *e, struct entity_check *check)
 {
-    const struct manifest_entity *e = &v->delivered.manifest->entities[index];
-    size_t faults_before = v->result->fault_count;
     struct arena mem = { 0 };
     struct household household;
     struct error fault;
+    check->read = true;
     if (delivered_household(&v->delivered, e, &mem, &household, &fault))
-        check_files(v, &household);
+        read_files(v, &household, check);
     else
-        add_fault(v, &fault);
+        check->fault = kept_fault(&fault);
     arena_free(&mem);
+}
+
+static bool is_small(const struct verifier *v, const struct manifest_entity *e)
+{
+    return delivered_threads(work_of(e), v->result->threads) == 1;
+}
+
+/* Those that are worth only one thread each are read side by side. */
+static void read_small_entities(struct verifier *v, struct entity_check *checks)
+{
+    const struct manifest *m = v->delivered.manifest;
+    double work = 0;
+    for (size_t n = 0; n < m->entity_count; n++)
+        work += is_small(v, &m->entities[n]) ? work_of(&m->entities[n]) : 0;
+#pragma omp parallel for schedule(dynamic, 1) num_threads(delivered_threads(work, v->result->threads))
+    for (size_t n = 0; n < m->entity_count; n++)
+        if (is_small(v, &m->entities[n]))
+            read_entity(v, &m->entities[n], &checks[n]);
+}
+
+static void take_file(struct verifier *v, const struct entity_check *check, const struct file_check *file)
+{
+    for (size_t i = 0; i < check->member_count; i++) {
+        member_sums_merge(&v->sums[check->members[i]], &file->sums[i]);
+        v->result->damaged[check->members[i]] |= file->fault != NULL;
+    }
+    if (file->fault)
+        add_fault(v, file->fault);
+    v->result->expanded += file->expanded;
+}
+
+static void entity_check_free(struct entity_check *check, size_t file_count)
+{
+    for (size_t i = 0; check->files && i < file_count; i++) {
+        free(check->files[i].fault);
+        free(check->files[i].sums);
+    }
+    free(check->files);
+    free(check->members);
+    free(check->fault);
+}
+
+/* Its root comes before a nested entity, so all its records have been counted by the end. */
+static void check_entity(struct verifier *v, size_t index, struct entity_check *check)
+{
+    const struct manifest_entity *e = &v->delivered.manifest->entities[index];
+    size_t faults_before = v->result->fault_count;
+    struct error fault;
+    if (!check->read)
+        read_entity(v, e, check);
+    if (check->fault)
+        add_fault(v, check->fault);
+    for (size_t i = 0; !check->fault && i < e->file_count; i++)
+        take_file(v, check, &check->files[i]);
     bool counted = !v->result->damaged[index] && v->result->fault_count == faults_before;
     if (counted && !(check_file_list(v, e, &fault) && check_entity_totals(v, e, &v->sums[index], &fault)))
         add_fault(v, &fault);
@@ -270,7 +330,12 @@ bool verify(struct arena *mem, struct verification *result, struct error *err)
             v.all += m->entities[n].files[i].bytes;
     result->damaged = ARENA_NEW(mem, bool, m->entity_count);
     v.sums = ARENA_NEW(mem, struct member_sums, m->entity_count);
-    for (size_t n = 0; n < m->entity_count && !v.gave_up; n++)
-        check_entity(&v, n);
+    struct entity_check *checks = ARENA_NEW(mem, struct entity_check, m->entity_count);
+    read_small_entities(&v, checks);
+    for (size_t n = 0; n < m->entity_count; n++) {
+        if (!v.gave_up)
+            check_entity(&v, n, &checks[n]);
+        entity_check_free(&checks[n], m->entities[n].file_count);
+    }
     return !v.gave_up;
 }

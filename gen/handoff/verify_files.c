@@ -7,7 +7,9 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { LARGEST_HOUSEHOLD = 256, BYTES_A_THREAD = 1 << 20 };
+enum { LARGEST_HOUSEHOLD = 256 };
+/* Waking a thread can take some milliseconds, which is about the time to read this much. */
+enum { BYTES_A_THREAD = 8 << 20, BYTES_LIKE_A_VALUE = 64 };
 
 static bool add_member(const struct delivered *d, const struct manifest_entity *e, size_t parent, struct arena *mem,
                        struct household *h, struct error *err)
@@ -40,6 +42,17 @@ bool delivered_household(const struct delivered *d, const struct manifest_entity
             return false;
     }
     return true;
+}
+
+double delivered_work(const struct manifest_entity *e, const struct manifest_file *file)
+{
+    double values = (double)file->records * (double)e->schema.count;
+    return ((double)file->bytes + values * BYTES_LIKE_A_VALUE) / BYTES_A_THREAD;
+}
+
+unsigned delivered_threads(double work, unsigned most)
+{
+    return (unsigned)MAX(MIN(work, most), 1);
 }
 
 static void name_copy(const struct delivered *d, const struct manifest_file *file, enum copy copy, char path[PATH_MAX])
@@ -110,7 +123,7 @@ bool delivered_read(const struct delivered *d, const struct household *h, const 
     request.id = file->id;
     request.name = path;
     request.expected = file->records;
-    request.threads = (unsigned)MIN(request.threads, file->bytes / BYTES_A_THREAD + 1);
+    request.threads = delivered_threads(delivered_work(e, file), request.threads);
     request.members = h->members;
     request.member_count = file->id.kind == FILE_DELETE ? 1 : h->count;
     struct read_result found = { 0 };

@@ -13,6 +13,10 @@ struct household {
 bool delivered_household(const struct delivered *d, const struct manifest_entity *e, struct arena *mem,
                          struct household *out, struct error *err);
 
+/* How many threads reading the file would be worth, and how many to take for such work. */
+double delivered_work(const struct manifest_entity *e, const struct manifest_file *file);
+unsigned delivered_threads(double work, unsigned most);
+
 /* A loader file is there as it was stored, or expanded under its `member` name, or both. */
 enum copy { COPY_STORED, COPY_EXPANDED };
 bool delivered_has(const struct delivered *d, const struct manifest_file *file, enum copy copy);

@@ -63,7 +63,7 @@ END_TEST
 START_TEST(a_limit_deep_in_a_file_is_exact)
 {
     run_people("layout: gis-style", "ID");
-    shell_expect(0, "(echo id; seq 5000) > people.csv && " RUN);
+    shell_expect(0, "(echo id; seq 30000) > people.csv && " RUN);
     ck_assert_str_eq(shell_expect(0, "loadsmith show out/G000002 --limit 3000 --threads 3 | tail -n +3001").out,
                      "3003,3000\n");
 }

@@ -235,7 +235,7 @@ END_TEST
 
 START_TEST(a_large_family_reads_back_by_entity)
 {
-    make_family(_i ? "layout: own.yaml" : OWN_LAYOUT, 30000);
+    make_family(_i ? "layout: own.yaml" : OWN_LAYOUT, 100000);
     shell_expect(0, VERIFY " --threads 3 && loadsmith show " G1
                            " --entity T > back.csv && loadsmith reconcile job.yaml --entity T back.csv");
     ck_assert_str_eq(shell_expect(0, "loadsmith show " G1 " --entity E --limit 50001 | tail -n +50002").out,
@@ -270,10 +270,7 @@ START_TEST(a_large_file_reads_alike_on_any_threads)
     shell_expect(0,
                  "awk 'BEGIN { print \"id,name,paid,born\"; for (i = 1; i <= %d; i++) "
                  "printf \"%%d,\\\"n%s%%d\\\",%%d.25,\\n\", i, i, i }' > claims.csv && " RUN,
-                 is_csv   ? 70000
-                 : _i < 2 ? 2000
-                          : 10000,
-                 is_csv ? "\\n1,x,1.00,\\n2,y,2.00,\\n" : "");
+                 _i < 2 ? 10000 : 70000, is_csv ? "\\n1,x,1.00,\\n2,y,2.00,\\n" : "");
     shell_expect(0, VERIFY " --threads 5 && loadsmith show " G1 " --threads 1 > one && "
                            "loadsmith show " G1 " --threads 4 | cmp - one && loadsmith reconcile job.yaml one");
 }
@@ -286,6 +283,21 @@ START_TEST(a_fault_deep_in_a_file_names_its_line)
                     "printf \"%%d,\\\"a\\nb\\\",%%d.25,\\n\", i, i }' > claims.csv && " RUN
                     " && sed -i 's/,90000.25/,90000,25/' " G1 "/*.csv");
     assert_contains(shell_expect(1, VERIFY " --threads 3").err, "CLAIM.001.csv:180001: PAID is \"90000\"");
+}
+END_TEST
+
+/* Small entities are read side by side and before the large one, which must not show. */
+START_TEST(many_entities_are_judged_alike_on_any_threads)
+{
+    shell_expect(
+        0, "(echo id,v; seq 12000 | sed 's/$/,x/') > small.csv && (echo id,v; seq 150000 | sed 's/$/,x/') > "
+           "large.csv && (printf 'layout: csv\\ncompression: none\\nentities:\\n- {name: L, source: large.csv}\\n'; "
+           "seq -f '- {name: S%%g, source: small.csv}' 16) > job.yaml && " RUN " && " VERIFY " --threads 3");
+    shell_expect(0, "cd " G1 " && sed -i '9000s/$/,y/' L.* S2.* S15.*");
+    const char *faults = shell_expect(1, VERIFY " --threads 3").err;
+    ck_assert_str_eq(faults, shell_expect(1, VERIFY " --threads 1").err);
+    ck_assert_str_eq(shell_expect(0, VERIFY " --threads 3 2>&1 | grep -o '[A-Z0-9]*.001.csv:[0-9]*'").out,
+                     "L.001.csv:9000\nS2.001.csv:9000\nS15.001.csv:9000\n");
 }
 END_TEST
 
@@ -357,6 +369,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_frame_is_read_and_none_may_be_lost);
     tcase_add_loop_test(tests, a_large_file_reads_alike_on_any_threads, 0, COUNT_OF(large_settings));
     tcase_add_test(tests, a_fault_deep_in_a_file_names_its_line);
+    tcase_add_test(tests, many_entities_are_judged_alike_on_any_threads);
     tcase_add_test(tests, an_expanded_delivery_verifies);
     tcase_add_test(tests, all_damaged_files_are_named);
     tcase_add_test(tests, what_is_no_generation_is_the_usages_fault);
