@@ -54,10 +54,15 @@ bool names_same(const char *a, const char *b)
 struct span names_folded(struct arena *mem, struct span name)
 {
     name = span_trim(name);
+    char *lower = arena_text(mem, name);
+    size_t ascii = 0;
+    for (; ascii < name.len && lower[ascii] >= 0; ascii++)
+        lower[ascii] = (char)ascii_lower(lower[ascii]);
+    if (ascii == name.len)
+        return (struct span){ lower, ascii };
     utf8proc_uint8_t *key = NULL;
-    utf8proc_ssize_t len = name.len ? utf8proc_map((const utf8proc_uint8_t *)name.data, (utf8proc_ssize_t)name.len,
-                                                   &key, FOLDING | UTF8PROC_COMPOSE)
-                                    : -1;
+    utf8proc_ssize_t len =
+        utf8proc_map((const utf8proc_uint8_t *)name.data, (utf8proc_ssize_t)name.len, &key, FOLDING | UTF8PROC_COMPOSE);
     return len < 0 ? name : (struct span){ arena_adopt(mem, key, (size_t)len, 1), (size_t)len };
 }
 

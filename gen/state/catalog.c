@@ -57,6 +57,7 @@ struct catalog {
     char *path;
     bool failed;
     struct error failure;
+    LIST(sqlite3_stmt *) idle; /* compiling a statement takes far longer than running it */
 };
 
 struct query {
@@ -92,11 +93,32 @@ static void execute(struct catalog *c, const char *sql)
         check(c, sqlite3_exec(c->db, sql, NULL, NULL, NULL));
 }
 
+static bool take_statement(struct catalog *c, const char *sql, sqlite3_stmt **statement)
+{
+    for (size_t i = c->idle.count; i-- > 0;) {
+        if (strcmp(sqlite3_sql(c->idle.items[i]), sql) == 0) {
+            *statement = c->idle.items[i];
+            c->idle.items[i] = c->idle.items[--c->idle.count];
+            return true;
+        }
+    }
+    return check(c, sqlite3_prepare_v2(c->db, sql, -1, statement, NULL));
+}
+
+static void return_statement(struct catalog *c, sqlite3_stmt *statement)
+{
+    if (!statement)
+        return;
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    LIST_ADD(c->idle, statement);
+}
+
 static struct query *start_query(struct catalog *c, const char *sql, const char *types, va_list args)
 {
     struct query *q = memory_zeroed(1, sizeof *q);
     q->catalog = c;
-    if (c->failed || !check(c, sqlite3_prepare_v2(c->db, sql, -1, &q->statement, NULL)))
+    if (c->failed || !take_statement(c, sql, &q->statement))
         return q;
     for (int i = 0; types[i]; i++) {
         if (types[i] == 't')
@@ -123,7 +145,7 @@ bool query_next(struct query *q)
     int code = q->catalog->failed ? SQLITE_DONE : sqlite3_step(q->statement);
     if (check(q->catalog, code) && code == SQLITE_ROW)
         return true;
-    sqlite3_finalize(q->statement);
+    return_statement(q->catalog, q->statement);
     free(q);
     return false;
 }
@@ -288,6 +310,9 @@ void catalog_close(struct catalog *c)
 {
     if (!c)
         return;
+    for (size_t i = 0; i < c->idle.count; i++)
+        sqlite3_finalize(c->idle.items[i]);
+    free(c->idle.items);
     sqlite3_close_v2(c->db);
     free(c->path);
     free(c);
