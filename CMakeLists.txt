@@ -39,7 +39,7 @@ endfunction()
 
 add_floor(base base PkgConfig::yaml PkgConfig::utf8proc OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 add_floor(formats formats base builtin_layouts zstd_static csv_library PkgConfig::isal PkgConfig::odbc
-          PkgConfig::jansson PkgConfig::xxhash)
+          PkgConfig::jansson PkgConfig::xxhash PkgConfig::zlib)
 target_include_directories(formats PUBLIC ${archive_INCLUDE_DIRS}) # libarchive is loaded when it is wanted
 add_floor(keyconv keyconv base PkgConfig::xxhash)
 add_floor(mapping mapping formats keyconv PkgConfig::pcre2 PkgConfig::xxhash)

@@ -60,6 +60,7 @@ def variants(bench: Bench) -> Iterator[Figure]:
         ("shuffled keys", bench.generate("claims", "shuffled"), {}, 1.3),
         ("64 partitions", claims, {"partitions": 64}, 1.3),
         ("gzip output", claims, {"compression": "gzip"}, 1.5),
+        ("zip output", claims, {"compression": "zip"}, 1.5),
     ]
     for work, source, settings, at_most in changes:
         job = bench.job(claim_entity(source), folder="job", **settings)

@@ -18,6 +18,7 @@ use_library(sqlite sqlite3>=3.37 SQLite)
 use_library(utf8proc libutf8proc utf8proc)
 use_library(xxhash libxxhash>=0.8 xxHash)
 use_library(yaml yaml-0.1 libyaml)
+use_library(zlib zlib zlib)
 use_library(zstd libzstd>=1.5.4 zstd)
 
 # libcsv has no pkg-config file.

@@ -10,9 +10,9 @@ struct pack_kind {
     bool (*pack)(void *self, struct span plain, const struct marks *marks, struct buffer *frame, struct error *err);
     void (*packer_free)(void *self);
     /* Without these four, a file is its frames. */
-    void *(*sink_open)(const char *member, int64_t modified, struct error *err);
-    bool (*sink_add)(void *self, struct span frame, struct span *stored, struct error *err);
-    bool (*sink_finish)(void *self, struct span *stored, struct error *err);
+    void *(*sink_open)(const char *member, int64_t modified);
+    struct span (*sink_add)(void *self, struct span frame);
+    struct span (*sink_finish)(void *self);
     void (*sink_free)(void *self);
 };
 

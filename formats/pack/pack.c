@@ -52,26 +52,21 @@ void packer_free(struct packer *p)
     free(p);
 }
 
-struct sink *sink_open(enum compression c, const char *member, int64_t modified, struct error *err)
+struct sink *sink_open(enum compression c, const char *member, int64_t modified)
 {
-    void *self = kinds[c]->sink_open ? kinds[c]->sink_open(member, modified, err) : NULL;
-    if (kinds[c]->sink_open && !self)
-        return NULL;
     struct sink *s = memory_zeroed(1, sizeof *s);
-    *s = (struct sink){ kinds[c], self };
+    *s = (struct sink){ kinds[c], kinds[c]->sink_open ? kinds[c]->sink_open(member, modified) : NULL };
     return s;
 }
 
-bool sink_add(struct sink *s, struct span frame, struct span *stored, struct error *err)
+struct span sink_add(struct sink *s, struct span frame)
 {
-    *stored = frame;
-    return !s->self || s->kind->sink_add(s->self, frame, stored, err);
+    return s->self ? s->kind->sink_add(s->self, frame) : frame;
 }
 
-bool sink_finish(struct sink *s, struct span *stored, struct error *err)
+struct span sink_finish(struct sink *s)
 {
-    *stored = span_of("");
-    return !s->self || s->kind->sink_finish(s->self, stored, err);
+    return s->self ? s->kind->sink_finish(s->self) : span_of("");
 }
 
 void sink_free(struct sink *s)

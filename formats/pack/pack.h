@@ -21,9 +21,9 @@ void packer_free(struct packer *p); /* accepts NULL */
 
 /* One for each file, used by one thread at a time. */
 struct sink;
-/* `member` names the expanded file within an archive, and `modified` dates it. NULL on failure. */
-struct sink *sink_open(enum compression c, const char *member, int64_t modified, struct error *err);
-/* Sets `stored` to the bytes that the file grows by. They last until the next call, or as long as `frame`. */
-bool sink_add(struct sink *s, struct span frame, struct span *stored, struct error *err);
-bool sink_finish(struct sink *s, struct span *stored, struct error *err);
+/* `member` names the expanded file within an archive, and `modified` dates it. */
+struct sink *sink_open(enum compression c, const char *member, int64_t modified);
+/* These return the bytes that the file grows by, which last until the next call, or as long as `frame`. */
+struct span sink_add(struct sink *s, struct span frame);
+struct span sink_finish(struct sink *s);
 void sink_free(struct sink *s); /* accepts NULL */

@@ -99,21 +99,19 @@ static void digest(struct partition *p, struct workbench *bench, struct span sto
     }
 }
 
-static bool add_packed(struct partition *p, struct workbench *bench, struct buffer *packed, uint64_t plain_bytes,
-                       struct error *err)
+static void add_packed(struct partition *p, struct workbench *bench, struct buffer *packed, uint64_t plain_bytes)
 {
-    struct span stored;
+    struct span stored = sink_add(p->sink, buffer_span(packed));
     current(p)->bytes += plain_bytes;
-    if (!sink_add(p->sink, buffer_span(packed), &stored, err))
-        return false;
     digest(p, bench, stored, stored.data == packed->data ? packed : NULL);
-    return true;
 }
 
 static bool add_rendering(struct partition *p, struct workbench *bench, struct error *err)
 {
-    return pack_rendering(bench, &bench->packed, err) &&
-           add_packed(p, bench, &bench->packed, bench->rendering.bytes.len, err);
+    if (!pack_rendering(bench, &bench->packed, err))
+        return false;
+    add_packed(p, bench, &bench->packed, bench->rendering.bytes.len);
+    return true;
 }
 
 static bool start_file(struct outlet *o, struct partition *p, struct workbench *bench, struct error *err)
@@ -128,11 +126,11 @@ static bool start_file(struct outlet *o, struct partition *p, struct workbench *
     p->path = setup->folder ? path_join(&p->mem, setup->folder, name) : NULL;
     p->digest = digest_start();
     p->totals = totals_new(setup->form);
-    p->sink = sink_open(setup->compression, names.member, setup->created, err);
+    p->sink = sink_open(setup->compression, names.member, setup->created);
     start_rendering(bench, p->totals);
     if (p->path)
         backlog_add(bench->backlog, p->path, true);
-    return p->sink && form_header(setup->form, id, &bench->rendering, err) &&
+    return form_header(setup->form, id, &bench->rendering, err) &&
            (!bench->rendering.bytes.len || add_rendering(p, bench, err));
 }
 
@@ -149,14 +147,12 @@ static void release_file(struct partition *p)
 static bool end_file(struct outlet *o, struct partition *p, struct workbench *bench, struct error *err)
 {
     struct manifest_file *file = current(p);
-    struct span stored;
     start_rendering(bench, p->totals);
     /* A compressed file with nothing in it still needs one frame. */
     if (!form_trailer(o->setup.form, file->id, &bench->rendering, err) ||
-        ((bench->rendering.bytes.len || !file->bytes) && !add_rendering(p, bench, err)) ||
-        !sink_finish(p->sink, &stored, err))
+        ((bench->rendering.bytes.len || !file->bytes) && !add_rendering(p, bench, err)))
         return false;
-    digest(p, bench, stored, NULL);
+    digest(p, bench, sink_finish(p->sink), NULL);
     file->records = totals_records(p->totals);
     file->lines = totals_lines(p->totals);
     file->sha256 = digest_finish(p->digest, &p->mem);
@@ -176,7 +172,8 @@ static bool add_frame(struct outlet *o, struct partition *p, struct workbench *b
     if (!p->sink && !start_file(o, p, bench, err))
         return false;
     totals_merge(p->totals, f->totals);
-    return add_packed(p, bench, &f->packed, f->plain_bytes, err);
+    add_packed(p, bench, &f->packed, f->plain_bytes);
+    return true;
 }
 
 static void drop_waiting(struct partition *p)

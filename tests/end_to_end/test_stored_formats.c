@@ -1,5 +1,5 @@
-/* Each folder under tests/fixtures is a project as a release left it. They are never made again: every later release
- * must open them as they are. */
+/* Each folder under tests/fixtures is a project or generation as a release left it. They are never made again: every
+ * later release must open them as they are. */
 #include "tests/support/project.h"
 
 START_TEST(format_1_opens_whole)
@@ -27,7 +27,16 @@ START_TEST(format_1_opens_whole)
 }
 END_TEST
 
+/* Its file is small, and has Zip64 fields all the same. */
+START_TEST(format_1_in_zip_opens_whole)
+{
+    shell_expect(0, "cp -r " SOURCE_ROOT "/tests/fixtures/format-1-zip/. . && loadsmith verify .");
+    ck_assert_str_eq(shell_expect(0, "loadsmith show .").out, "id,name\nA,Ação\nB,\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, format_1_in_zip_opens_whole);
     tcase_add_test(tests, format_1_opens_whole);
 }

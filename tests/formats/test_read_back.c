@@ -81,22 +81,18 @@ struct output {
 
 static void add_frame(struct trial *t, struct output *o, struct span plain, const struct marks *marks)
 {
-    struct span stored;
     assert_ok(packer_pack(o->packer, plain, marks, &o->frame, &t->err), &t->err);
-    assert_ok(sink_add(o->sink, buffer_span(&o->frame), &stored, &t->err), &t->err);
-    buffer_add(&o->stored, stored);
+    buffer_add(&o->stored, sink_add(o->sink, buffer_span(&o->frame)));
 }
 
-static struct output start_output(struct trial *t, enum compression compression)
+static struct output start_output(enum compression compression)
 {
-    return (struct output){ .packer = packer_new(compression), .sink = sink_open(compression, "member", 0, &t->err) };
+    return (struct output){ .packer = packer_new(compression), .sink = sink_open(compression, "member", 0) };
 }
 
-static void finish_output(struct trial *t, struct output *o)
+static void finish_output(struct output *o)
 {
-    struct span stored;
-    assert_ok(sink_finish(o->sink, &stored, &t->err), &t->err);
-    buffer_add(&o->stored, stored);
+    buffer_add(&o->stored, sink_finish(o->sink));
     write_bytes("file", buffer_span(&o->stored));
     packer_free(o->packer);
     sink_free(o->sink);
@@ -107,7 +103,7 @@ static void finish_output(struct trial *t, struct output *o)
 /* As a run does it: whole records in each frame, packed by the renderer's marks. */
 static bool write_in_frames(struct trial *t, enum compression compression)
 {
-    struct output o = start_output(t, compression);
+    struct output o = start_output(compression);
     struct file_id id = { t->kind, 1, 1 };
     struct rendering out = { .totals = totals_new(t->rig.form) };
     bool ok = form_header(t->rig.form, id, &out, &t->err);
@@ -123,7 +119,7 @@ static bool write_in_frames(struct trial *t, enum compression compression)
         ok = more ? form_render(t->rig.form, id, &t->rig.rows, t->picks + done, more, &out, &t->err)
                   : form_trailer(t->rig.form, id, &out, &t->err);
     }
-    finish_output(t, &o);
+    finish_output(&o);
     buffer_free(&out.bytes);
     free(out.marks.list.items);
     totals_free(out.totals);
@@ -133,14 +129,14 @@ static bool write_in_frames(struct trial *t, enum compression compression)
 /* As another tool may: frames that end anywhere. */
 static void write_in_shreds(struct trial *t)
 {
-    struct output o = start_output(t, COMPRESSION_ZSTD);
+    struct output o = start_output(COMPRESSION_ZSTD);
     size_t at = 0, longest = 20 + t->plain.len / (2 + rng_below(&t->rng, 30));
     do {
         size_t drawn = rng_below(&t->rng, longest), len = MIN(t->plain.len - at, drawn);
         add_frame(t, &o, (struct span){ t->plain.data + at, len }, &(struct marks){ 0 });
         at += len;
     } while (at < t->plain.len);
-    finish_output(t, &o);
+    finish_output(&o);
 }
 
 static void assert_expands_to_plain(struct trial *t, enum compression compression)

@@ -1,6 +1,6 @@
 #include "formats/source/input/archive.h"
 
-#include "formats/libarchive.h"
+#include "formats/source/input/libarchive.h"
 
 #include <unistd.h>
 

@@ -38,19 +38,15 @@ static void pack(enum compression compression, struct span plain, size_t frame_s
 {
     struct error err;
     struct buffer frame = { 0 };
-    struct span stored;
     struct packer *packer = packer_new(compression);
-    struct sink *sink = sink_open(compression, "member", 0, &err);
+    struct sink *sink = sink_open(compression, "member", 0);
     size_t at = 0;
     do {
         struct span piece = { plain.data + at, MIN(frame_size, plain.len - at) };
-        fuzz_require(packer_pack(packer, piece, &(struct marks){ 0 }, &frame, &err) &&
-                         sink_add(sink, buffer_span(&frame), &stored, &err),
-                     "%s", err.message);
-        buffer_add(out, stored);
+        fuzz_require(packer_pack(packer, piece, &(struct marks){ 0 }, &frame, &err), "%s", err.message);
+        buffer_add(out, sink_add(sink, buffer_span(&frame)));
     } while ((at += frame_size) < plain.len);
-    fuzz_require(sink_finish(sink, &stored, &err), "%s", err.message);
-    buffer_add(out, stored);
+    buffer_add(out, sink_finish(sink));
     sink_free(sink);
     packer_free(packer);
     buffer_free(&frame);

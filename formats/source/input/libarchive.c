@@ -1,4 +1,4 @@
-#include "formats/libarchive.h"
+#include "formats/source/input/libarchive.h"
 
 #include "base/library.h"
 #include "base/span.h"

@@ -8,13 +8,8 @@
 
 #define LIBARCHIVE_FUNCTIONS(X)                                                                                        \
     X(entry_filetype)                                                                                                  \
-    X(entry_free)                                                                                                      \
     X(entry_is_data_encrypted)                                                                                         \
-    X(entry_new)                                                                                                       \
     X(entry_pathname)                                                                                                  \
-    X(entry_set_mode)                                                                                                  \
-    X(entry_set_mtime)                                                                                                 \
-    X(entry_set_pathname)                                                                                              \
     X(error_string)                                                                                                    \
     X(filter_bytes)                                                                                                    \
     X(read_append_filter)                                                                                              \
@@ -28,16 +23,7 @@
     X(read_support_format_raw)                                                                                         \
     X(read_support_format_tar)                                                                                         \
     X(read_support_format_zip_seekable)                                                                                \
-    X(read_support_format_zip_streamable)                                                                              \
-    X(write_close)                                                                                                     \
-    X(write_data)                                                                                                      \
-    X(write_free)                                                                                                      \
-    X(write_header)                                                                                                    \
-    X(write_new)                                                                                                       \
-    X(write_open)                                                                                                      \
-    X(write_set_bytes_per_block)                                                                                       \
-    X(write_set_format_zip)                                                                                            \
-    X(write_set_options)
+    X(read_support_format_zip_streamable)
 
 struct libarchive {
 #define LIBARCHIVE_POINTER(name) __typeof__(archive_##name) *(name);
