@@ -48,7 +48,8 @@ struct batch {
     struct buffer text;
     struct arena mem; /* cell arrays and whatever else lasts until the reset */
 
-    size_t plain_len; /* of `text`: how far it is known to be ASCII with no NUL */
+    size_t plain_len;       /* of `text`: how far it is known to be ASCII with no NUL */
+    struct nfc_memory *nfc; /* in `mem`; NULL until some text needs it */
 
     const char *file;    /* outlives the batch */
     uint64_t first_line; /* or record number, from 1 */

@@ -1,7 +1,8 @@
 #include "formats/csv_out.h"
 
+#include "formats/value/utf8.h"
+
 #include <csv.h>
-#include <utf8proc.h>
 
 /* Readers that find the delimiter by themselves must not meet another candidate outside quotes. */
 static const bool needs_quotes[256] = {
@@ -34,12 +35,10 @@ void csv_add_for_sheet(struct buffer *out, struct span value)
         buffer_add_byte(&safe, '\'');
     size_t copied = 0;
     for (size_t at = 0; at < value.len;) {
-        int32_t code = (unsigned char)value.data[at];
-        utf8proc_ssize_t len =
-            code < 0x80 ? 1
-                        : utf8proc_iterate((const uint8_t *)value.data + at, (utf8proc_ssize_t)(value.len - at), &code);
-        if (len > 0 && (code >= ' ' || code == '\t' || code == '\n' || code == '\r')) {
-            at += (size_t)len;
+        int32_t code;
+        size_t len = utf8_decode(value, at, &code);
+        if (len && (code >= ' ' || code == '\t' || code == '\n' || code == '\r')) {
+            at += len;
             continue;
         }
         buffer_add(&safe, (struct span){ value.data + copied, at - copied });

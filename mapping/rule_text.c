@@ -1,10 +1,9 @@
 /* The rules that edit one value's characters. Their input is valid UTF-8 in NFC. */
 #include "formats/value/cells.h"
 #include "formats/value/text.h"
+#include "formats/value/utf8.h"
 #include "formats/value/words.h"
 #include "mapping/rule.h"
-
-#include <utf8proc.h>
 
 enum { LONGEST_CHARACTER = 4, WIDEST_PAD = 4096, MOST_DECOMPOSED = 8 };
 enum { SHARP_S = 0xdf, CAPITAL_SIGMA = 0x3a3, FINAL_SIGMA = 0x3c2, LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR };
@@ -25,8 +24,8 @@ static inline struct rewriter rewriter_start(struct batch *b, struct cell c)
 
 static inline int32_t take_character(struct span *s)
 {
-    int32_t c = (unsigned char)s->data[0];
-    size_t len = c < 0x80 ? 1 : (size_t)utf8proc_iterate((const uint8_t *)s->data, (utf8proc_ssize_t)s->len, &c);
+    int32_t c;
+    size_t len = utf8_decode(*s, 0, &c);
     s->data += len, s->len -= len;
     return c;
 }
@@ -209,7 +208,7 @@ static uint32_t offset_after(struct span s, int64_t characters)
 {
     uint32_t at = 0;
     for (; at < s.len; at++)
-        if ((s.data[at] & 0xc0) != 0x80 && characters-- <= 0)
+        if (!utf8_continues(s.data[at]) && characters-- <= 0)
             break;
     return at;
 }
@@ -271,7 +270,7 @@ static struct cell truncate_text(const struct rule *rule, struct batch *b, struc
     if (cell.len <= cut->last)
         return cell;
     cell.len = cut->in_bytes ? (uint32_t)cut->last : offset_after(s, cut->last);
-    while (cut->in_bytes && (s.data[cell.len] & 0xc0) == 0x80)
+    while (cut->in_bytes && utf8_continues(s.data[cell.len]))
         cell.len--;
     return cell;
 }

@@ -11,6 +11,7 @@ struct style {
     char open, close;
     bool always;              /* quote all but numbers, and not only what needs it */
     struct span escapes[128]; /* what stands for each ASCII character; `data` is NULL where it stands for itself */
+    unsigned char escaped[128], escaped_count; /* the characters that have an escape */
     bool refused[256];
     bool refuses_c1; /* the control characters U+0080 to U+009F */
 

@@ -112,6 +112,9 @@ static bool parse_style(struct arena *mem, const struct node *n, struct style *s
         s->refused[(unsigned char)refuse->text[i]] = true;
     if (s->close && !s->escapes[(unsigned char)s->close].data)
         s->refused[(unsigned char)s->close] = true;
+    for (size_t c = 0; c < COUNT_OF(s->escapes); c++)
+        if (s->escapes[c].data)
+            s->escaped[s->escaped_count++] = (unsigned char)c;
     if (s->always && !s->open)
         return error_usage(err, n->at, "add `quote: '\"'`", "a style with `always` needs a quote");
     return true;

@@ -1,11 +1,11 @@
 #include "formats/value/codepage.h"
 
+#include "formats/value/utf8.h"
 #include "formats/value/words.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <strings.h>
-#include <utf8proc.h>
 
 enum { ASCII_SIZE = 128, PLANE_SIZE = 0x10000, EBCDIC_ZERO = 0xf0 };
 
@@ -26,20 +26,6 @@ bool codepage_is_utf8(const char *name)
     return !strcasecmp(name, "UTF-8") || !strcasecmp(name, "UTF8") || !strcasecmp(name, "UTF_8");
 }
 
-/* Of a character in valid UTF-8. Any beyond the first plane gives U+FFFF, which no page has. */
-static inline unsigned take_character(const uint8_t **utf8)
-{
-    const uint8_t *c = *utf8;
-    if (c[0] < 0x80)
-        return *(*utf8)++;
-    if (c[0] < 0xe0) {
-        *utf8 += 2;
-        return (c[0] & 0x1fU) << 6 | (c[1] & 0x3fU);
-    }
-    *utf8 += 3;
-    return c[0] < 0xf0 ? (c[0] & 0x0fU) << 12 | (c[1] & 0x3fU) << 6 | (c[2] & 0x3fU) : PLANE_SIZE - 1;
-}
-
 /* False if the byte is no whole character by itself. */
 static bool learn_byte(struct codepage *page, iconv_t converter, uint8_t byte)
 {
@@ -50,10 +36,10 @@ static bool learn_byte(struct codepage *page, iconv_t converter, uint8_t byte)
         return errno == EILSEQ;
     iconv(converter, NULL, NULL, &out, &out_left); /* some pages hold a letter back, in case an accent follows */
     int32_t c;
-    utf8proc_ssize_t len = out - utf8;
-    if (!len || utf8proc_iterate((const uint8_t *)utf8, len, &c) != len || c >= PLANE_SIZE || (c == 0) != (byte == 0))
+    size_t len = (size_t)(out - utf8);
+    if (!len || utf8_decode((struct span){ utf8, len }, 0, &c) != len || c >= PLANE_SIZE || (c == 0) != (byte == 0))
         return false;
-    memcpy(page->characters[byte].utf8, utf8, (size_t)len);
+    memcpy(page->characters[byte].utf8, utf8, len);
     page->characters[byte].len = (uint8_t)len;
     page->ascii[byte] = c < ASCII_SIZE ? (uint8_t)c : NOT_ASCII;
     if (!page->bytes[c])
@@ -102,14 +88,14 @@ bool codepage_is_ebcdic(const struct codepage *page)
 }
 
 /* Each of these two converts one character and moves on, or returns false and stays. */
-static inline bool encode_one(const struct codepage *page, const uint8_t **in, char **out)
+static inline bool encode_one(const struct codepage *page, const uint8_t **in, size_t left, char **out)
 {
-    const uint8_t *next = *in;
-    unsigned c = take_character(&next);
-    if (!page->bytes[c] && c)
+    int32_t c;
+    size_t len = utf8_decode((struct span){ (const char *)*in, left }, 0, &c);
+    if (!len || c >= PLANE_SIZE || (!page->bytes[c] && c))
         return false;
     *(*out)++ = (char)page->bytes[c];
-    *in = next;
+    *in += len;
     return true;
 }
 
@@ -197,14 +183,15 @@ static inline bool convert(const struct codepage *page, bool encode, struct span
     char *to = out;
     for (size_t left = from.len; left; left = from.len - (size_t)(in - start)) {
 #ifdef TARGET_AVX2
-        if (page->vector) {
+        if (page->vector && (encode ? *in : page->ascii[*in]) < ASCII_SIZE) {
             size_t run = encode ? encode_ascii_avx2(page, in, left, to) : decode_ascii_avx2(page, in, left, to);
             in += run, to += run;
-            if (run == left)
+            left -= run;
+            if (!left)
                 break;
         }
 #endif
-        if (!(encode ? encode_one(page, &in, &to) : decode_one(page, &in, &to))) {
+        if (!(encode ? encode_one(page, &in, left, &to) : decode_one(page, &in, &to))) {
             *len = (size_t)(in - start);
             return false;
         }

@@ -13,7 +13,8 @@ void field_work_free(struct field_work *w)
 
 static bool starts_with(struct span bytes, size_t at, struct span start)
 {
-    return bytes.len - at >= start.len && memcmp(bytes.data + at, start.data, start.len) == 0;
+    return bytes.len - at >= start.len && (!start.len || bytes.data[at] == start.data[0]) &&
+           memcmp(bytes.data + at, start.data, start.len) == 0;
 }
 
 static char ascii_at(const struct field_work *w, struct span bytes, size_t at)
@@ -29,18 +30,24 @@ static bool is_escape(struct span escape, struct span bytes, size_t at, const st
     return same && same == escape.len;
 }
 
-/* The character that the escape at `at` stands for, or -1. An escape's first character cannot stand for itself. */
-static int escape_at(const struct style *style, struct span bytes, size_t at, const struct field_work *w)
+static int find_escape(const struct style *style, struct span bytes, size_t at, const struct field_work *w)
 {
     char first = ascii_at(w, bytes, at);
-    if (first < 0 || !(style->escapes[(int)first].data || style->refused[(int)first]))
-        return -1;
     if (style->escapes[(int)first].data && is_escape(style->escapes[(int)first], bytes, at, w))
         return first;
-    for (int c = 0; c < 128; c++)
-        if (style->escapes[c].data && style->escapes[c].data[0] == first && is_escape(style->escapes[c], bytes, at, w))
-            return c;
+    for (const unsigned char *c = style->escaped; c < style->escaped + style->escaped_count; c++)
+        if (is_escape(style->escapes[*c], bytes, at, w))
+            return *c;
     return -1;
+}
+
+/* The character that the escape at `at` stands for, or -1. An escape's first character cannot stand for itself. */
+static inline int escape_at(const struct style *style, struct span bytes, size_t at, const struct field_work *w)
+{
+    char first = ascii_at(w, bytes, at);
+    return first >= 0 && (style->escapes[(int)first].data || style->refused[(int)first])
+               ? find_escape(style, bytes, at, w)
+               : -1;
 }
 
 static bool is_stop(const struct codec *c, const char *text)
@@ -144,6 +151,8 @@ static struct span unstyled(const struct style *style, struct span bytes, struct
     if (quoted)
         bytes = (struct span){ bytes.data + 1, bytes.len - 2 };
     char *out = arena_take(&w->mem, bytes.len + BUFFER_SLACK, 1), *end = out;
+    if (!style->escaped_count)
+        return (struct span){ memcpy(out, bytes.data, bytes.len), bytes.len };
     for (size_t at = 0; at < bytes.len;) {
         int escaped = quoted || !style->open ? escape_at(style, bytes, at, w) : -1;
         *end++ =

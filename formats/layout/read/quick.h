@@ -4,9 +4,8 @@
 
 #include "formats/layout/read/field.h"
 #include "formats/layout/read/script.h"
+#include "formats/value/utf8.h"
 #include "formats/value/words.h"
-
-#include <utf8proc.h>
 
 #ifdef TARGET_AVX2
 TARGET_AVX2 static inline bool same_bytes_avx2(const char *a, const char *b, size_t len)
@@ -91,10 +90,12 @@ static inline size_t plain_length(const struct probe *p, const char *bytes, size
     size_t at = next_special(p, bytes, 0, len, vector);
     while (__builtin_expect(bytes[at] < 0, 0) && at < len && p->any_utf8) {
         int32_t code;
-        utf8proc_ssize_t more = utf8proc_iterate((const uint8_t *)bytes + at, (utf8proc_ssize_t)(len - at), &code);
-        if (code < 0xa0)
+        size_t more = utf8_decode((struct span){ bytes, len }, at, &code);
+        if (!more || code < 0xa0)
             break;
-        at = next_special(p, bytes, at + (size_t)more, len, vector);
+        at += more;
+        if (bytes[at] >= 0) /* in most scripts but Latin, another such character follows */
+            at = next_special(p, bytes, at, len, vector);
     }
     return at;
 }
