@@ -171,6 +171,17 @@ START_TEST(partitions_outnumber_the_open_files)
 }
 END_TEST
 
+/* Its sizes are then in Zip64 fields, which a reader finds only through the directory. */
+START_TEST(a_zip_past_four_gibibytes_reads_back)
+{
+    shell_expect(0, "{ echo id; seq 144000; } > a.csv && echo 'record: [{fields: [{each: column, from: value, width: "
+                    "30000}]}]' > l.yaml && "
+                    "echo '{layout: l.yaml, compression: zip, entities: [{name: A, source: a.csv}]}' > job.yaml && "
+                    "loadsmith run job.yaml");
+    assert_contains(shell_expect(0, "loadsmith verify out/G000001").out, "4.32 GB");
+}
+END_TEST
+
 /* Makes the manifest and SHA256SUMS agree with a changed file, as a forger would. */
 #define RESEAL(file)                                                                                                   \
     "sed -i \"s/$(grep " file " SHA256SUMS | cut -c-64)/$(sha256sum < " file " | cut -c-64)/\" manifest.json;"         \
@@ -298,6 +309,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_refusal_is_quick_and_clear, 0, COUNT_OF(refusals));
     tcase_add_loop_test(tests, what_is_just_within_a_limit_runs, 0, COUNT_OF(just_within));
     tcase_add_loop_test(tests, partitions_outnumber_the_open_files, 0, 4);
+    tcase_add_test(tests, a_zip_past_four_gibibytes_reads_back);
     tcase_add_loop_test(tests, a_forged_generation_is_refused_within_bounds, 0, COUNT_OF(forgeries));
     tcase_add_test(tests, an_archive_s_names_make_no_files);
     tcase_add_test(tests, control_characters_do_not_reach_the_terminal);

@@ -1,50 +1,18 @@
 #include "gen/handoff/send/cargo.h"
 
-#include "base/files.h"
-#include "formats/source/input/archive.h"
+#include "formats/pack/unpack.h"
 #include "gen/state/digest.h"
-
-#include <fcntl.h>
-#include <unistd.h>
-
-/* The lowest layer. */
-struct stored {
-    struct stream stream;
-    int fd; /* -1 for a text */
-    struct span text;
-    struct digest *digest;
-};
 
 struct cargo_reader {
     const struct cargo *cargo;
-    struct stored *stored;
-    struct stream *top;
+    struct unpacker *unpacker; /* NULL for a text */
+    struct expander *expander;
+    struct chunk chunk;
+    struct span unread;
+    struct digest *stored;
     struct digest *expanded; /* NULL where the stored bytes go out */
-    uint64_t count;
-    char block[STREAM_CHUNK];
+    uint64_t count;          /* of all chunks so far */
 };
-
-static bool stored_fill(struct stream *s, char *into, size_t size, size_t *got, struct error *err)
-{
-    struct stored *stored = (struct stored *)s;
-    if (stored->fd < 0) {
-        *got = MIN(size, stored->text.len);
-        memcpy(into, stored->text.data, *got);
-        stored->text = (struct span){ stored->text.data + *got, stored->text.len - *got };
-    } else if (!fd_read(stored->fd, into, size, got, s->name, err)) {
-        return false;
-    }
-    digest_add(stored->digest, (struct span){ into, *got });
-    return true;
-}
-
-static void stored_release(struct stream *s)
-{
-    struct stored *stored = (struct stored *)s;
-    if (stored->fd >= 0)
-        close(stored->fd);
-    digest_free(stored->digest);
-}
 
 static bool damaged(const struct cargo_reader *r, struct error *err)
 {
@@ -54,73 +22,73 @@ static bool damaged(const struct cargo_reader *r, struct error *err)
         "the file is damaged: it is not what the manifest describes");
 }
 
-/* A layer's own remedy speaks of sources. */
+/* The unpacker's own remedy speaks of a copy. */
 static bool explain_failure(const struct cargo_reader *r, struct error *err)
 {
     return err->blame == BLAME_DATA && damaged(r, err);
 }
 
-static bool expand(struct cargo_reader *r, struct error *err)
+static void add_to_digest(void *self, struct span stored)
 {
-    const char *member;
-    if (r->cargo->compression == COMPRESSION_NONE)
-        return true;
-    r->expanded = digest_start();
-    if (r->cargo->compression != COMPRESSION_ZIP) {
-        r->top = r->cargo->compression == COMPRESSION_ZSTD ? zstd_stream(r->top) : gzip_stream(r->top);
-        return true;
-    }
-    r->top = archive_stream(r->top, ARCHIVE_ZIP, -1);
-    enum pull pull = archive_next_member(r->top, &member, err);
-    return pull == PULL_ROWS || (pull == PULL_END ? damaged(r, err) : explain_failure(r, err));
+    digest_add(self, stored);
 }
 
 struct cargo_reader *cargo_open(const struct cargo *c, struct error *err)
 {
-    int fd = c->path ? open(c->path, O_RDONLY | O_CLOEXEC) : -1;
-    if (c->path && fd < 0) {
-        error_errno(err, "open", c->path);
-        return NULL;
-    }
     struct cargo_reader *r = memory_zeroed(1, sizeof *r);
-    r->cargo = c;
-    r->stored = memory_zeroed(1, sizeof *r->stored);
-    *r->stored = (struct stored){
-        { .fill = stored_fill, .release = stored_release, .name = c->path }, fd, c->text, digest_start()
-    };
-    r->top = &r->stored->stream;
-    if (expand(r, err))
+    *r = (struct cargo_reader){ .cargo = c, .expander = expander_new(), .stored = digest_start() };
+    if (!c->path) {
+        r->unread = c->text;
+        r->chunk.last = true;
+        digest_add(r->stored, c->text);
         return r;
+    }
+    r->expanded = c->compression == COMPRESSION_NONE ? NULL : digest_start();
+    r->unpacker = unpacker_open(
+        &(struct unpack_request){ c->compression, c->path, c->name, c->size, add_to_digest, r->stored }, err);
+    if (r->unpacker)
+        return r;
+    explain_failure(r, err);
     cargo_close(r);
     return NULL;
 }
 
+static bool next_chunk(struct cargo_reader *r, struct error *err)
+{
+    if (!unpacker_next(r->unpacker, &r->chunk, err) || !expander_expand(r->expander, &r->chunk, err))
+        return explain_failure(r, err);
+    r->unread = buffer_span(&r->chunk.plain);
+    r->count += r->unread.len;
+    if (r->expanded)
+        digest_add(r->expanded, r->unread);
+    return (r->chunk.last ? r->count == r->cargo->size : r->count <= r->cargo->size) || damaged(r, err);
+}
+
 bool cargo_read(struct cargo_reader *r, char *into, size_t size, size_t *got, struct error *err)
 {
-    if (!stream_read(r->top, into, size, got, err))
-        return explain_failure(r, err);
-    r->count += *got;
-    if (r->expanded)
-        digest_add(r->expanded, (struct span){ into, *got });
-    return (*got < size ? r->count == r->cargo->size : r->count <= r->cargo->size) || damaged(r, err);
+    for (*got = 0; *got < size && (r->unread.len || !r->chunk.last);) {
+        if (!r->unread.len && !next_chunk(r, err))
+            return false;
+        size_t len = MIN(size - *got, r->unread.len);
+        if (into)
+            memcpy(into + *got, r->unread.data, len);
+        r->unread = (struct span){ r->unread.data + len, r->unread.len - len };
+        *got += len;
+    }
+    return true;
 }
 
 bool cargo_skip(struct cargo_reader *r, uint64_t count, struct error *err)
 {
-    for (size_t got = 1; count && got; count -= got)
-        if (!cargo_read(r, r->block, MIN(count, sizeof r->block), &got, err))
-            return false;
-    return true;
+    size_t got;
+    return cargo_read(r, NULL, count, &got, err);
 }
 
 const char *cargo_finish(struct cargo_reader *r, struct arena *mem, struct error *err)
 {
     if (!cargo_skip(r, UINT64_MAX, err))
         return NULL;
-    for (size_t got = 1; got;) /* such as a zip's directory */
-        if (!stream_read(&r->stored->stream, r->block, sizeof r->block, &got, err))
-            return NULL;
-    const char *stored = digest_finish(r->stored->digest, mem);
+    const char *stored = digest_finish(r->stored, mem);
     if (r->cargo->sha256 && strcmp(stored, r->cargo->sha256) != 0) {
         damaged(r, err);
         return NULL;
@@ -132,8 +100,10 @@ void cargo_close(struct cargo_reader *r)
 {
     if (!r)
         return;
-    while (r->top)
-        r->top = stream_pop(r->top);
+    unpacker_close(r->unpacker);
+    expander_free(r->expander);
+    chunk_free(&r->chunk);
+    digest_free(r->stored);
     digest_free(r->expanded);
     free(r);
 }

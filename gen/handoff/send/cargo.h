@@ -16,7 +16,7 @@ struct cargo_reader;
 
 /* `c` must outlive the reader. NULL on failure. */
 struct cargo_reader *cargo_open(const struct cargo *c, struct error *err);
-/* *got is less than `size` only at the end. */
+/* *got is less than `size` only at the end. With no `into`, the bytes are dropped. */
 bool cargo_read(struct cargo_reader *r, char *into, size_t size, size_t *got, struct error *err);
 /* Reads and drops so many bytes, or what is left. */
 bool cargo_skip(struct cargo_reader *r, uint64_t count, struct error *err);
