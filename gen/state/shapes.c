@@ -40,17 +40,24 @@ static bool step_has(const struct key_step *step, struct span name)
     return false;
 }
 
+/* Takes the first name off a list that joined_names made. */
+static struct span take_name(const char **joined)
+{
+    const char *comma = strstr(*joined, ", ");
+    struct span name = { *joined, comma ? (size_t)(comma - *joined) : strlen(*joined) };
+    *joined = comma ? comma + 2 : "";
+    return name;
+}
+
 /* A source column may be renamed, but one that has moved to another place in the key, at any level, is a slip. */
 static bool is_reordered(const char *was, const struct key_path *path, const struct key_step *step)
 {
     for (unsigned position = 0; *was; position++) {
-        const char *comma = strstr(was, ", ");
-        struct span name = { was, comma ? (size_t)(comma - was) : strlen(was) };
+        struct span name = take_name(&was);
         bool stays = position < step->table->parts && names_match(name, span_of(step->from[position]));
         for (unsigned level = 0; !stays && level < path->levels; level++)
             if (step_has(&path->steps[level], name))
                 return true;
-        was = comma ? comma + 2 : "";
     }
     return false;
 }
@@ -173,6 +180,38 @@ bool shapes_check(struct state *s, const struct job *job, struct error *err)
         ok = check_entity(s, job, job->entities[i], err);
     for (size_t i = 0; ok && i < job->table_count; i++)
         ok = check_table(s, job->tables[i], err);
+    return ok && catalog_ok(s->catalog, err);
+}
+
+static bool check_renamed(struct state *s, const struct entity_spec *e, unsigned level, const char *was,
+                          const struct schema *source, struct error *err)
+{
+    const struct key_step *step = &e->key.steps[level];
+    const char *now = joined_names(&s->mem, step);
+    for (const char *rest = names_same(was, now) ? "" : was; *rest;) {
+        struct span name = take_name(&rest);
+        if (step_has(step, name) || schema_find(source, arena_text(&s->mem, name)) < 0)
+            continue;
+        error_usage(err, step->at, NULL,
+                    "level %u of %s is from `%s`, but was numbered by `%.*s`, which the source still has, so its rows "
+                    "could get other keys",
+                    level + 1, e->name, now, SPAN_ARGS(name));
+        return error_hint(err,
+                          "write `from: [%s]`; if the same keys did move, run once with a source that lacks `%.*s`",
+                          was, SPAN_ARGS(name));
+    }
+    return true;
+}
+
+bool shapes_check_source(struct state *s, const struct entity_spec *entity, const struct schema *source,
+                         struct error *err)
+{
+    bool ok = true;
+    struct query *q = catalog_query(
+        s->catalog, "SELECT sources FROM key_uses WHERE entity = ? AND target = '' ORDER BY level", "t", entity->name);
+    for (unsigned level = 0; query_next(q); level++)
+        ok = ok &&
+             (level >= entity->key.levels || check_renamed(s, entity, level, query_text(q, 0, &s->mem), source, err));
     return ok && catalog_ok(s->catalog, err);
 }
 
