@@ -110,7 +110,9 @@ static bool print_files(const struct delivered *d, const struct household *h, st
                         struct error *err)
 {
     const struct manifest_entity *e = h->entities[0];
-    uint64_t partition = ((const struct sheet *)read->self)->request->partition;
+    const struct show_request *request = ((const struct sheet *)read->self)->request;
+    uint64_t partition = request->partition;
+    read->threads = delivered_threads(delivered_work(e), request->threads);
     for (const struct manifest_file *file = e->files; read->limit && file < e->files + e->file_count; file++) {
         if ((partition && file->id.partition != partition) || (read->wanted && file->id.kind == FILE_DELETE))
             continue;
@@ -152,9 +154,7 @@ bool show(struct arena *mem, const struct show_request *request, struct error *e
         return error_hint(err, "choose one from 1 to %u", e->partitions);
     }
     struct sheet sheet = { request, &e->schema, d.manifest->incremental, *reading_shape(own.members[0].reading) };
-    struct read_request read = {
-        .limit = request->limit, .threads = request->threads, .self = &sheet, .spell = spell, .deliver = deliver
-    };
+    struct read_request read = { .limit = request->limit, .self = &sheet, .spell = spell, .deliver = deliver };
     return print_headings(mem, &sheet, err) && (!e->nested_in || print_nested(&d, e, &read, err)) &&
            print_files(&d, &own, &read, err);
 }

@@ -154,18 +154,10 @@ static bool check_file_list(const struct verifier *v, const struct manifest_enti
                       e->partitions);
 }
 
-static double work_of(const struct manifest_entity *e)
-{
-    double work = 0;
-    for (size_t i = 0; i < e->file_count; i++)
-        work += delivered_work(e, &e->files[i]);
-    return work;
-}
-
 static void read_files(struct verifier *v, const struct household *h, struct entity_check *check)
 {
     const struct manifest_entity *e = h->entities[0];
-    unsigned threads = delivered_threads(work_of(e), v->result->threads);
+    unsigned threads = delivered_threads(delivered_work(e), v->result->threads);
     check->members = memory_zeroed(h->count, sizeof *check->members);
     for (; check->member_count < h->count; check->member_count++)
         check->members[check->member_count] =
@@ -198,7 +190,7 @@ static void read_entity(struct verifier *v, const struct manifest_entity *e, str
 
 static bool is_small(const struct verifier *v, const struct manifest_entity *e)
 {
-    return delivered_threads(work_of(e), v->result->threads) == 1;
+    return delivered_threads(delivered_work(e), v->result->threads) == 1;
 }
 
 /* Those that are worth only one thread each are read side by side. */
@@ -207,7 +199,7 @@ static void read_small_entities(struct verifier *v, struct entity_check *checks)
     const struct manifest *m = v->delivered.manifest;
     double work = 0;
     for (size_t n = 0; n < m->entity_count; n++)
-        work += is_small(v, &m->entities[n]) ? work_of(&m->entities[n]) : 0;
+        work += is_small(v, &m->entities[n]) ? delivered_work(&m->entities[n]) : 0;
 #pragma omp parallel for schedule(dynamic, 1) num_threads(delivered_threads(work, v->result->threads))
     for (size_t n = 0; n < m->entity_count; n++)
         if (is_small(v, &m->entities[n]))

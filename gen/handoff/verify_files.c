@@ -7,9 +7,9 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { LARGEST_HOUSEHOLD = 256 };
-/* Waking a thread can take some milliseconds, which is about the time to read this much. */
-enum { BYTES_A_THREAD = 8 << 20, BYTES_LIKE_A_VALUE = 64 };
+enum { LARGEST_HOUSEHOLD = 256, BYTES_A_THREAD = 1 << 20 };
+/* Starting a thread can take some milliseconds, which is about the time to read this much. */
+enum { BYTES_WORTH_A_START = 8 << 20, BYTES_LIKE_A_VALUE = 64 };
 
 static bool add_member(const struct delivered *d, const struct manifest_entity *e, size_t parent, struct arena *mem,
                        struct household *h, struct error *err)
@@ -44,10 +44,12 @@ bool delivered_household(const struct delivered *d, const struct manifest_entity
     return true;
 }
 
-double delivered_work(const struct manifest_entity *e, const struct manifest_file *file)
+double delivered_work(const struct manifest_entity *e)
 {
-    double values = (double)file->records * (double)e->schema.count;
-    return ((double)file->bytes + values * BYTES_LIKE_A_VALUE) / BYTES_A_THREAD;
+    double bytes = 0;
+    for (const struct manifest_file *file = e->files; file < e->files + e->file_count; file++)
+        bytes += (double)file->bytes + (double)file->records * (double)e->schema.count * BYTES_LIKE_A_VALUE;
+    return bytes / BYTES_WORTH_A_START;
 }
 
 unsigned delivered_threads(double work, unsigned most)
@@ -123,7 +125,7 @@ bool delivered_read(const struct delivered *d, const struct household *h, const 
     request.id = file->id;
     request.name = path;
     request.expected = file->records;
-    request.threads = delivered_threads(delivered_work(e, file), request.threads);
+    request.threads = (unsigned)MIN(request.threads, file->bytes / BYTES_A_THREAD + 1);
     request.members = h->members;
     request.member_count = file->id.kind == FILE_DELETE ? 1 : h->count;
     struct read_result found = { 0 };

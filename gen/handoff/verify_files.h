@@ -13,8 +13,8 @@ struct household {
 bool delivered_household(const struct delivered *d, const struct manifest_entity *e, struct arena *mem,
                          struct household *out, struct error *err);
 
-/* How many threads reading the file would be worth, and how many to take for such work. */
-double delivered_work(const struct manifest_entity *e, const struct manifest_file *file);
+/* How many threads it is worth starting to read an entity's files, and how many to take for such work. */
+double delivered_work(const struct manifest_entity *e);
 unsigned delivered_threads(double work, unsigned most);
 
 /* A loader file is there as it was stored, or expanded under its `member` name, or both. */
