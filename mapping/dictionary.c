@@ -5,7 +5,7 @@
 
 /* A small table is kept sparse, since a second probe costs a mispredicted branch. */
 enum { FIRST_SLOTS = 256, SPARSE_SLOTS = 1 << 15 };
-enum { AHEAD = 8 }; /* searches, between a fetch and the use of it */
+enum { AHEAD = 16 }; /* searches, between a fetch and the use of it */
 
 uint32_t dictionary_hash(struct span key)
 {
@@ -62,9 +62,9 @@ static void grow(struct dictionary *d)
     free(old);
 }
 
-uint32_t dictionary_add(struct dictionary *d, struct span key)
+uint32_t dictionary_add_hashed(struct dictionary *d, struct span key, uint32_t hash)
 {
-    uint32_t hash = dictionary_hash(key), id = dictionary_find_hashed(d, key, hash);
+    uint32_t id = dictionary_find_hashed(d, key, hash);
     if (id != NO_ENTRY)
         return id;
     if (!d->slots || d->ends.count >= (d->mask < SPARSE_SLOTS ? d->mask / 8 : d->mask / 3 * 2))

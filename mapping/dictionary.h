@@ -20,7 +20,7 @@ uint32_t dictionary_find_hashed(const struct dictionary *d, struct span key, uin
 /* For a search of each of `hashes` in turn, which has come to the first: fetches what the next ones will read. */
 void dictionary_fetch_ahead(const struct dictionary *d, const uint32_t *hashes, size_t count);
 /* The key's id, which is the count so far if it is new. The key is copied. */
-uint32_t dictionary_add(struct dictionary *d, struct span key);
+uint32_t dictionary_add_hashed(struct dictionary *d, struct span key, uint32_t hash);
 /* Moves it into the arena. After that, only search it. */
 void dictionary_keep(struct dictionary *d, struct arena *mem);
 void dictionary_free(struct dictionary *d);
@@ -28,6 +28,11 @@ void dictionary_free(struct dictionary *d);
 static inline uint32_t dictionary_find(const struct dictionary *d, struct span key)
 {
     return dictionary_find_hashed(d, key, dictionary_hash(key));
+}
+
+static inline uint32_t dictionary_add(struct dictionary *d, struct span key)
+{
+    return dictionary_add_hashed(d, key, dictionary_hash(key));
 }
 
 static inline uint32_t dictionary_count(const struct dictionary *d)

@@ -11,6 +11,7 @@ struct load_part {
     struct batch batch;
     struct mapped mapped;
     struct cell *keys;
+    uint32_t *hashes;
     struct error err;
     bool ok;
 };
@@ -36,6 +37,7 @@ static bool map_part(const struct table_feed *feed, struct load_part *part)
         b->flags[row] |= taken[row] ? 0 : ROW_FILTERED;
     mapping_apply(feed->mapping, b, &part->mapped);
     part->keys = part->mapped.rows.legacy[0];
+    part->hashes = table_hashes(b, part->keys);
     return pass_ok(part->mapped.pass, &part->err);
 }
 
@@ -98,9 +100,10 @@ static bool enter_references(struct load *load, struct load_part *part, struct e
     if (b->rejects.count)
         return refuse_row(load->feed, b, err);
     for (uint32_t row = 0; row < b->rows; row++) {
+        dictionary_fetch_ahead(&t->keys, part->hashes + row, b->rows - row);
         if (b->flags[row] & ROW_FILTERED)
             continue;
-        struct period p = { .key = dictionary_add(&t->keys, batch_span(b, part->keys[row])),
+        struct period p = { .key = dictionary_add_hashed(&t->keys, batch_span(b, part->keys[row]), part->hashes[row]),
                             .row = (uint32_t)LIST_ADD(load->places, batch_place(b, row)) };
         if (!t->dated && p.key != p.row)
             return clash(load, (struct period){ .row = p.key }, p, err);

@@ -14,6 +14,13 @@ struct rule_note {
     uint32_t *unknown_ids; /* NO_ENTRY for a known code; NULL if all are known */
 };
 
+/* A search of a table, which the next column often wants again. */
+struct search {
+    const struct lookup_table *table;
+    const struct cell *keys;
+    const uint32_t *ids;
+};
+
 struct pass {
     struct batch *batch;
     uint32_t rows;
@@ -22,6 +29,7 @@ struct pass {
     struct cell **values;                   /* of the columns mapped so far */
     const struct inheritance *inheritances; /* by the mapping's lenders */
     struct inherited *inherited;            /* likewise, once they are needed */
+    struct search last_search;
 
     struct rule_note *notes; /* by rule */
     struct total_part *totals;

@@ -124,6 +124,21 @@ static struct cell *keys_of(struct flow *flow)
     return keys;
 }
 
+static void *copy_of(struct batch *b, const void *by_row, size_t size)
+{
+    return memcpy(arena_take(&b->mem, b->rows, size), by_row, b->rows * size);
+}
+
+/* The same cells hold the same keys, since a batch's text is only added to. */
+static uint32_t *find_keys(const struct lookup_table *table, struct flow *flow, const struct cell *keys)
+{
+    struct batch *b = flow->batch;
+    struct search *last = &flow->pass->last_search;
+    if (last->table != table || memcmp(last->keys, keys, b->rows * sizeof *keys) != 0)
+        *last = (struct search){ table, copy_of(b, keys, sizeof *keys), table_find(table, b, keys) };
+    return copy_of(b, last->ids, sizeof *last->ids);
+}
+
 /* Turns key ids into rows. A key with no row on its date takes the date as a further part, and gets a flaw. */
 static const struct flaw **choose_periods(const struct lookup *lookup, struct flow *flow, struct cell *keys,
                                           uint32_t *rows)
@@ -168,7 +183,7 @@ static void apply_lookup(const struct rule *rule, struct flow *flow, unsigned pa
     struct batch *b = flow->batch;
     struct rule_note *note = &flow->pass->notes[rule->index];
     struct cell *keys = keys_of(flow), *cells = flow->parts[part], filling = rule_filling(rule, flow);
-    uint32_t *rows = table_find(lookup->table, b, keys);
+    uint32_t *rows = find_keys(lookup->table, flow, keys);
     const struct flaw **flaws = lookup->table->dated ? choose_periods(lookup, flow, keys, rows) : NULL;
     const struct cell *found = table_fetch(lookup->table, lookup->column, rows, b);
     for (uint32_t row = 0; row < b->rows; row++) {

@@ -1,6 +1,6 @@
 #include "mapping/table.h"
 
-enum { LOOK_AHEAD = 8, RECENT_ROWS = 256, ROWS_IN_CACHE = 1 << 14 };
+enum { LOOK_AHEAD = 16, RECENT_ROWS = 256, ROWS_IN_CACHE = 1 << 14 };
 
 uint32_t day_of(const char *canonical)
 {
@@ -54,11 +54,17 @@ void table_free(struct lookup_table *t)
     free(t->period_starts);
 }
 
+uint32_t *table_hashes(struct batch *b, const struct cell *keys)
+{
+    uint32_t *hashes = arena_take(&b->mem, b->rows, sizeof *hashes);
+    for (uint32_t row = 0; row < b->rows; row++)
+        hashes[row] = dictionary_hash(batch_span(b, keys[row]));
+    return hashes;
+}
+
 uint32_t *table_find(const struct lookup_table *t, struct batch *b, const struct cell *keys)
 {
-    uint32_t *ids = arena_take(&b->mem, b->rows, sizeof *ids);
-    for (uint32_t row = 0; row < b->rows; row++) /* they hold the hashes at first, so that cache misses overlap */
-        ids[row] = dictionary_hash(batch_span(b, keys[row]));
+    uint32_t *ids = table_hashes(b, keys); /* each id takes the place of its hash */
     for (uint32_t row = 0; row < b->rows; row++) {
         if (dictionary_count(&t->keys) > ROWS_IN_CACHE)
             dictionary_fetch_ahead(&t->keys, ids + row, b->rows - row);

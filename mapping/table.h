@@ -36,6 +36,9 @@ void table_add_value(struct lookup_table *t, struct span value);
 const struct period *table_order_periods(struct lookup_table *t, bool open_ended);
 void table_free(struct lookup_table *t);
 
+/* Of a column of keys, all at once, so that the cache misses of their searches can overlap. */
+uint32_t *table_hashes(struct batch *b, const struct cell *keys);
+
 /* Values are numbered by row, then column. NULL `data` for NULL. */
 struct span table_value(const struct lookup_table *t, size_t index);
 /* The id of each row's key, or NO_ENTRY, in the batch's arena. */

@@ -45,6 +45,24 @@ START_TEST(lookups_find_these_values)
 }
 END_TEST
 
+/* A column may use the search of the one before it, but not what that made of it. */
+START_TEST(neighbouring_lookups_keep_their_own_tables_keys_and_dates)
+{
+    write_text("t.csv", "k,first,v,w\nA,2020-01-01,1,a\nA,2021-01-01,2,b\nB,2021-01-01,3,c\n");
+    write_text("u.csv", "k,v\nB,8\nA,9\n");
+    write_text("e.csv", "a,b,early,late\nA,B,2020-06-01,2021-06-01\nB,A,2020-06-01,2021-06-01\n");
+    write_text("job.yaml",
+               CSV_JOB "lookups: {t: {source: t.csv, key: k, valid: {from: first}}, u: {source: u.csv, key: k}}\n"
+                       "entities:\n- name: E\n  source: e.csv\n  columns:\n"
+                       "  - {name: early, type: date, write: false}\n  - {name: late, type: date, write: false}\n"
+                       "  - {name: P, from: a, clean: {lookup: t.v, on: early, otherwise: x}}\n"
+                       "  - {name: Q, from: a, clean: {lookup: t.w, on: late}}\n"
+                       "  - {name: R, from: b, clean: {lookup: t.w, on: late}}\n"
+                       "  - {name: S, from: b, clean: {lookup: u.v}}\n");
+    ck_assert_str_eq(entity_text(run_job(""), "E", FILE_UPSERT), "P,Q,R,S\n1,b,c,8\nx,c,b,9\n");
+}
+END_TEST
+
 START_TEST(a_table_too_large_for_the_cache_finds_the_same)
 {
     enum { ROWS = 20000 };
@@ -199,6 +217,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lookups_find_these_values, 0, COUNT_OF(findings));
+    tcase_add_test(tests, neighbouring_lookups_keep_their_own_tables_keys_and_dates);
     tcase_add_test(tests, a_table_too_large_for_the_cache_finds_the_same);
     tcase_add_loop_test(tests, a_faulty_lookup_is_named, 0, COUNT_OF(faults));
     tcase_add_test(tests, unknown_codes_are_listed_but_do_not_travel);
