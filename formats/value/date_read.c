@@ -108,10 +108,18 @@ static bool take_fraction(struct reading *r, size_t least, size_t most)
     return count >= least;
 }
 
+/* Three letters without their case. */
+static inline uint32_t initials(const char *text)
+{
+    return (uint32_t)((uint8_t)text[0] | (uint8_t)text[1] << 8 | (uint8_t)text[2] << 16) | 0x202020;
+}
+
 static bool take_month_name(struct reading *r)
 {
-    for (unsigned month = 1; month <= 12; month++) {
+    for (unsigned month = 1; month <= 12 && r->left.len >= 3; month++) {
         const char *name = month_names[month - 1];
+        if (initials(name) != initials(r->left.data))
+            continue;
         if ((r->lenient && take_word(r, name, strlen(name))) || take_word(r, name, 3)) {
             r->values[PART_MONTH] = month;
             return true;
