@@ -1,10 +1,7 @@
 #include "mapping/mapper.h"
 
 #include "mapping/job_parse.h"
-#include "mapping/lender.h"
-
-/* A spec's columns while they are gathered. */
-typedef LIST(struct column_spec) column_list;
+#include "mapping/wanted.h"
 
 struct mapper *mapper_new(const struct job *job, const char *date, struct parent_sources parents)
 {
@@ -94,24 +91,6 @@ static const struct lookup_table *open_feed(struct mapper *mapper, struct table_
     return feed->mapping ? &feed->table : NULL;
 }
 
-static struct column_spec plain_column(struct arena *mem, const char *name, const struct node *used_at)
-{
-    struct node *bare = ARENA_NEW(mem, struct node, 1);
-    const char **from = ARENA_NEW(mem, const char *, 2);
-    *bare = (struct node){ .at = used_at->at, .text = "" };
-    from[0] = name;
-    return (struct column_spec){ .node = bare, .name = name, .from = from, .from_count = 1 };
-}
-
-static void want_column(struct arena *mem, column_list *columns, const char *name, const struct node *used_at)
-{
-    for (size_t i = 0; name && i < columns->count; i++)
-        if (names_same(columns->items[i].name, name))
-            return;
-    if (name)
-        LIST_ADD(*columns, plain_column(mem, name, used_at));
-}
-
 static void want_looked_up(struct mapper *mapper, const char *table, column_list *columns)
 {
     for (size_t i = 0; i < mapper->job->entity_count; i++) {
@@ -165,73 +144,4 @@ const struct lookup_table *mapper_table(struct mapper *mapper, const struct look
         return mapper_codes(mapper, lookup->codes, err);
     const struct lookup_table *known = known_table(mapper, lookup);
     return known ? known : open_reference(mapper, lookup, err);
-}
-
-static void want_inherited(struct mapper *mapper, const struct entity_spec *parent, column_list *columns)
-{
-    for (size_t i = 0; i < mapper->job->entity_count; i++) {
-        const struct entity_spec *e = mapper->job->entities[i], *owner;
-        for (const struct column_spec *c = e->columns; e->parent && c < e->columns + all_columns(e); c++) {
-            for (unsigned part = 0; part < c->from_count; part++) {
-                const char *name = ancestor_column(e, c->from[part], &owner);
-                want_column(&mapper->mem, columns, name && owner == parent ? name : NULL, c->node);
-            }
-        }
-    }
-}
-
-/* Replaces the wanted names with the parent's own columns, in its order, and adds the dates of their look-ups. */
-static void choose_own_columns(struct arena *mem, const struct entity_spec *parent, column_list *columns)
-{
-    bool *chosen = ARENA_NEW(mem, bool, all_columns(parent));
-    for (size_t i = all_columns(parent); i-- > 0;) {
-        const struct column_spec *c = &parent->columns[listed_column(parent, i)];
-        for (size_t k = 0; k < columns->count && !column_is_keyed(c); k++)
-            chosen[i] |= names_same(columns->items[k].name, c->name);
-        for (size_t k = 0; chosen[i] && k < node_count(c->clean); k++) {
-            const struct node *on = node_get(node_item(c->clean, k), "on");
-            want_column(mem, columns, on ? on->text : NULL, on);
-        }
-    }
-    columns->count = 0;
-    for (size_t i = 0; i < all_columns(parent); i++)
-        if (chosen[i])
-            LIST_ADD(*columns, parent->columns[listed_column(parent, i)]);
-}
-
-/* The parent with only the columns that it lends. */
-static const struct entity_spec *lending_spec(struct mapper *mapper, const struct entity_spec *parent)
-{
-    column_list columns = { 0 };
-    want_inherited(mapper, parent, &columns);
-    if (parent->column_count)
-        choose_own_columns(&mapper->mem, parent, &columns);
-    struct entity_spec *spec = ARENA_NEW(&mapper->mem, struct entity_spec, 1);
-    *spec = *parent;
-    spec->columns = ARENA_KEEP(&mapper->mem, columns);
-    spec->column_count = columns.count;
-    spec->unwritten_count = 0;
-    spec->listed = NULL;
-    spec->total = spec->business_totals = NULL;
-    return spec;
-}
-
-const struct lender *mapper_lender(struct mapper *mapper, const struct entity_spec *parent, struct place at,
-                                   struct error *err)
-{
-    for (size_t i = 0; i < mapper->lenders.count; i++)
-        if (mapper->lenders.items[i]->parent == parent)
-            return mapper->lenders.items[i];
-    if (parent->changes.on) {
-        error_usage(err, at, "use a `lookup` into a whole extract of it",
-                    "the columns of %s cannot be used, since its source holds only changes", parent->name);
-        return NULL;
-    }
-    const struct entity_spec *spec = lending_spec(mapper, parent);
-    struct lender *lender = ARENA_NEW(&mapper->mem, struct lender, 1);
-    *lender = (struct lender){ parent, mapping_request(&mapper->mem, mapper->job, spec, mapper->date), NULL };
-    LIST_ADD(mapper->lenders, lender);
-    const struct source_facts *facts = mapper->parents.enlist(mapper->parents.self, lender, err);
-    lender->mapping = facts ? mapping_compile(&mapper->mem, mapper, spec, facts, err) : NULL;
-    return lender->mapping ? lender : NULL;
 }
