@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -67,6 +68,12 @@ def variants(bench: Bench) -> Iterator[Figure]:
         ours = bench.time_run(job)
         require_rows_of(source, job)
         yield within(work, ours, "main job", reference, at_most)
+    accents, apart = bench.generate("claims", "accents"), Path("apart.csv").resolve()
+    apart.write_text(unicodedata.normalize("NFD", accents.read_text("utf-8")), "utf-8")
+    job = bench.job(claim_entity(apart), folder="job")
+    ours = bench.time_run(job)
+    require_rows_of(accents, job)
+    yield within("accents saved apart from their letters", ours, "main job", reference, 1.3)
 
 
 def against_polars(bench: Bench, work: str, shape: str) -> Figure:
