@@ -33,6 +33,7 @@ struct key_path {
     struct key_step {
         const struct table_spec *table;
         const char *const *from; /* `table->parts` source columns */
+        const char *const *was;  /* as many that the same keys came from before; or NULL */
         bool integer;
         struct place at;
         const struct node *node;

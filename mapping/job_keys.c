@@ -56,6 +56,19 @@ static void borrow_rules(struct key_step *step, const struct key_step *owner)
     step->rules = owner->rules;
 }
 
+static bool parse_former_columns(struct job_parser *p, struct key_step *step)
+{
+    const struct node *was = node_get(step->node, "was");
+    const char **names = NULL;
+    unsigned count = step->table->parts;
+    if (was && !parse_names(p, was, &names, &count))
+        return false;
+    step->was = names;
+    return count == step->table->parts ||
+           error_usage(p->err, was->at, "give it the level's former `from`, whole",
+                       "`was` lists %u columns, but `from` lists %u", count, step->table->parts);
+}
+
 static bool parse_level(struct job_parser *p, struct entity_spec *e, const struct node *n)
 {
     unsigned level = e->key.levels++, type = 0;
@@ -69,7 +82,8 @@ static bool parse_level(struct job_parser *p, struct entity_spec *e, const struc
     };
     const struct node *from = n;
     if (n->kind == NODE_MAP) {
-        if (!node_check_keys(n, NAMES("from", "key_table", "type", "start", "clean", "check"), "a key level", p->err))
+        if (!node_check_keys(n, NAMES("from", "was", "key_table", "type", "start", "clean", "check"), "a key level",
+                             p->err))
             return false;
         from = node_need(n, "from", "a key level", p->err);
     }
@@ -91,7 +105,7 @@ static bool parse_level(struct job_parser *p, struct entity_spec *e, const struc
         borrow_rules(step, &e->parent->key.steps[level]);
     else if (step->table && step->rules && !step->table->cleansed)
         find_table(p, use.name)->cleansed = step;
-    return step->table != NULL;
+    return step->table && parse_former_columns(p, step);
 }
 
 static bool parse_key(struct job_parser *p, struct entity_spec *e)

@@ -95,6 +95,28 @@ const struct wanted_column *source_first_lacking(const struct source_request *re
     return NULL;
 }
 
+bool source_check_shunned(const struct source_request *request, bool (*has)(const void *self, const char *name),
+                          const void *self, struct error *err)
+{
+    for (size_t i = 0; i < request->shunned_count; i++) {
+        if (has(self, request->shunned[i].name)) {
+            *err = request->shunned[i].refusal;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool schema_has(const void *schema, const char *name)
+{
+    return schema_find(schema, name) >= 0;
+}
+
+bool source_check_shunned_in(const struct source_request *request, const struct schema *names, struct error *err)
+{
+    return source_check_shunned(request, schema_has, names, err);
+}
+
 static bool has_wanted(const struct source *s, const struct source_request *request, struct error *err)
 {
     struct arena mem = { 0 };

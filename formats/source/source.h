@@ -13,12 +13,20 @@ struct wanted_column {
     bool optional;   /* the source may lack it */
 };
 
+/* A column that the source must not have. */
+struct shunned_column {
+    const char *name;
+    struct error refusal;
+};
+
 /* All of it must outlive the source. */
 struct source_request {
     const struct node *spec; /* a path, a list of paths, or a map of options */
     const char *folder;      /* what paths are relative to, or NULL */
     const struct wanted_column *wanted;
     size_t wanted_count;
+    const struct shunned_column *shunned;
+    size_t shunned_count;
     bool all_columns;   /* every column is needed, not only the wanted ones */
     bool passes_titles; /* what looks like a title above an unknown header is passed over, not refused */
     bool short_rows;    /* a delimited row may end after the last column that is wanted and not optional */

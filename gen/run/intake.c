@@ -1,6 +1,7 @@
 #include "gen/run/intake.h"
 
 #include "gen/run/sorter.h"
+#include "gen/state/shapes_columns.h"
 #include "mapping/lender.h"
 
 static struct task *task_of(struct run *run, const struct entity_spec *spec)
@@ -29,18 +30,23 @@ static const struct source_request *request_of(struct run *run, size_t entity, c
     return request;
 }
 
-static const struct source_request *joint_request(struct arena *mem, const struct intake *in)
+static const struct source_request *joint_request(struct run *run, const struct intake *in)
 {
+    struct arena *mem = &run->mem;
+    struct shunned_columns shunned = { 0 };
     struct source_request *joint = ARENA_NEW(mem, struct source_request, 1);
     LIST(struct wanted_column) wanted = { 0 };
     *joint = *in->members.items[0].request;
     for (const struct intake_member *m = in->members.items; m < in->members.items + in->members.count; m++) {
+        shapes_shun_columns(run->state, mem, m->spec, &shunned);
         joint->all_columns |= m->request->all_columns;
         for (size_t i = 0; i < m->request->wanted_count; i++)
             LIST_ADD(wanted, m->request->wanted[i]);
     }
     joint->wanted = ARENA_KEEP(mem, wanted);
     joint->wanted_count = wanted.count;
+    joint->shunned = ARENA_KEEP(mem, shunned.list);
+    joint->shunned_count = shunned.list.count;
     return joint;
 }
 
@@ -83,7 +89,8 @@ static struct intake *intake_of(struct run *run, const struct entity_spec *entit
     *in = (struct intake){ .first = entity->first_of_source, .session = session };
     LIST_ADD(run->intakes, in);
     gather_members(run, in);
-    in->source = source_open(joint_request(&run->mem, in), err);
+    const struct source_request *request = joint_request(run, in);
+    in->source = catalog_ok(run->state->catalog, err) ? source_open(request, err) : NULL;
     return in->source ? in : NULL;
 }
 

@@ -111,9 +111,6 @@ static bool compile_task(struct run *run, struct task *task, struct error *err)
     const struct job *job = run->request->job;
     if (!intake_open(run, task, err))
         return false;
-    run->failed_on_job = !shapes_check_source(run->state, task->spec, &source_facts(task->intake->source)->schema, err);
-    if (run->failed_on_job)
-        return false;
     struct manifest_entity *summary = task->summary;
     int total = mapping_total(task->mapping);
     summary->schema = *mapping_schema(task->mapping);

@@ -1,17 +1,10 @@
 #include "gen/state/shapes.h"
 
 #include "base/buffer.h"
+#include "gen/state/shapes_columns.h"
 
 #include <inttypes.h>
 #include <strings.h>
-
-static const char *joined_names(struct arena *mem, const struct key_step *step)
-{
-    const char *joined = step->from[0];
-    for (unsigned i = 1; i < step->table->parts; i++)
-        joined = arena_printf(mem, "%s, %s", joined, step->from[i]);
-    return joined;
-}
 
 static bool check_table(struct state *s, const struct table_spec *table, struct error *err)
 {
@@ -32,36 +25,6 @@ static bool check_table(struct state *s, const struct table_spec *table, struct 
     return ok;
 }
 
-static bool step_has(const struct key_step *step, struct span name)
-{
-    for (unsigned i = 0; i < step->table->parts; i++)
-        if (names_match(name, span_of(step->from[i])))
-            return true;
-    return false;
-}
-
-/* Takes the first name off a list that joined_names made. */
-static struct span take_name(const char **joined)
-{
-    const char *comma = strstr(*joined, ", ");
-    struct span name = { *joined, comma ? (size_t)(comma - *joined) : strlen(*joined) };
-    *joined = comma ? comma + 2 : "";
-    return name;
-}
-
-/* A source column may be renamed, but one that has moved to another place in the key, at any level, is a slip. */
-static bool is_reordered(const char *was, const struct key_path *path, const struct key_step *step)
-{
-    for (unsigned position = 0; *was; position++) {
-        struct span name = take_name(&was);
-        bool stays = position < step->table->parts && names_match(name, span_of(step->from[position]));
-        for (unsigned level = 0; !stays && level < path->levels; level++)
-            if (step_has(&path->steps[level], name))
-                return true;
-    }
-    return false;
-}
-
 static bool check_step(struct state *s, const char *subject, const struct key_path *path, unsigned level,
                        struct query *known, struct error *err)
 {
@@ -77,19 +40,15 @@ static bool check_step(struct state *s, const char *subject, const struct key_pa
                            "%s was numbered as %s, so `007` and `7` would no longer find their keys", subject,
                            step->integer ? "text" : "an integer");
     const char *rules = query_text(known, 5, &s->mem);
+    bool is_level = !*query_text(known, 6, &s->mem);
     /* A column's rules may be mended: its rows then go out as updates, and keep their own keys. */
-    if (!*query_text(known, 6, &s->mem) && strcmp(rules, step->rules ? step->rules : "") != 0) {
+    if (is_level && strcmp(rules, step->rules ? step->rules : "") != 0) {
         error_usage(err, step->at, NULL,
                     "%s is cleaned by other rules than it was numbered with, so its rows could get new keys", subject);
         return *rules ? error_hint(err, "put `clean` back as it was: %s", rules)
                       : error_hint(err, "remove its `clean`");
     }
-    if (is_reordered(sources, path, step)) {
-        error_usage(err, step->at, NULL, "%s has the key's columns in another order, which would number the rows anew",
-                    subject);
-        return error_hint(err, "write `from: [%s]`", sources);
-    }
-    return true;
+    return step_check_order(&s->mem, subject, sources, path, level, is_level, err);
 }
 
 /* `column` is "" for the entity's own key. */
@@ -183,45 +142,13 @@ bool shapes_check(struct state *s, const struct job *job, struct error *err)
     return ok && catalog_ok(s->catalog, err);
 }
 
-static bool check_renamed(struct state *s, const struct entity_spec *e, unsigned level, const char *was,
-                          const struct schema *source, struct error *err)
-{
-    const struct key_step *step = &e->key.steps[level];
-    const char *now = joined_names(&s->mem, step);
-    for (const char *rest = names_same(was, now) ? "" : was; *rest;) {
-        struct span name = take_name(&rest);
-        if (step_has(step, name) || schema_find(source, arena_text(&s->mem, name)) < 0)
-            continue;
-        error_usage(err, step->at, NULL,
-                    "level %u of %s is from `%s`, but was numbered by `%.*s`, which the source still has, so its rows "
-                    "could get other keys",
-                    level + 1, e->name, now, SPAN_ARGS(name));
-        return error_hint(err,
-                          "write `from: [%s]`; if the same keys did move, run once with a source that lacks `%.*s`",
-                          was, SPAN_ARGS(name));
-    }
-    return true;
-}
-
-bool shapes_check_source(struct state *s, const struct entity_spec *entity, const struct schema *source,
-                         struct error *err)
-{
-    bool ok = true;
-    struct query *q = catalog_query(
-        s->catalog, "SELECT sources FROM key_uses WHERE entity = ? AND target = '' ORDER BY level", "t", entity->name);
-    for (unsigned level = 0; query_next(q); level++)
-        ok = ok &&
-             (level >= entity->key.levels || check_renamed(s, entity, level, query_text(q, 0, &s->mem), source, err));
-    return ok && catalog_ok(s->catalog, err);
-}
-
 static void record_path(struct state *s, const char *entity, const char *column, const struct key_path *path)
 {
     for (unsigned level = 0; level < path->levels; level++) {
         const struct key_step *step = &path->steps[level];
         catalog_run(s->catalog, "INSERT OR REPLACE INTO key_uses VALUES(?,?,?,?,?,?,?,?)", "ttntnntt", entity, column,
                     (uint64_t)level + 1, step->table->name, (uint64_t)step->table->unnamed, (uint64_t)step->integer,
-                    joined_names(&s->mem, step), step->rules ? step->rules : "");
+                    step_columns(&s->mem, step), step->rules ? step->rules : "");
     }
 }
 

@@ -6,8 +6,5 @@
 
 /* Fails, blaming the usage, if any of the job's key tables or entities differs from what the state remembers. */
 bool shapes_check(struct state *s, const struct job *job, struct error *err);
-/* Fails if the entity's key has left a column that is still in its source, and so was not just renamed. */
-bool shapes_check_source(struct state *s, const struct entity_spec *entity, const struct schema *source,
-                         struct error *err);
 /* Within the caller's transaction. */
 void shapes_record(struct state *s, const struct entity_spec *entity);

@@ -79,28 +79,6 @@ static void write_job_keyed(const char *key, const char *rows)
     write_text("t.csv", rows);
 }
 
-/* Both columns hold the same values, so no guard on deletes would notice that the rows swap their keys. */
-START_TEST(a_key_may_follow_a_renamed_column_but_not_move_to_another)
-{
-    static const char *const keys[][2] = {
-        { "key: id", "key: line" },
-        { "key: {from: [book, id]}", "key: {from: [book, line]}" },
-        { "key: [book, id]", "key: [book, line]" },
-    };
-    const char *before = arena_printf(test_arena(), "%s\n  columns: [v]", keys[_i][0]),
-               *after = arena_printf(test_arena(), "%s\n  columns: [v]", keys[_i][1]);
-    write_job_keyed(before, "book,ID,line,v\nB,1,2,x\nB,2,1,y\n");
-    run_job("");
-    write_job_keyed(after, "book,ID,line,v\nB,1,2,x\nB,2,1,y\n");
-    assert_contains(shell_expect(2, "loadsmith check job.yaml").err, "numbered by `id`, which the source still has");
-    shell_expect(2, RUN " --incremental");
-    write_job_keyed(after, "book,line,v\nB,1,x\nB,2,y\n");
-    ck_assert_uint_eq(run_job("--incremental")->entities->unchanged, 2);
-    write_job_keyed(after, "book,id,line,v\nB,8,1,x\nB,9,2,y\n");
-    ck_assert_uint_eq(run_job("--incremental")->entities->unchanged, 2);
-}
-END_TEST
-
 START_TEST(given_keys_are_cleansed_like_the_source)
 {
     write_job_keyed("key: {from: id, key_table: t, clean: upper}\n  columns: [{name: K, key_level: 1}]",
@@ -171,7 +149,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, keys_are_found_in_both_directions);
     tcase_add_test(tests, an_export_imports_into_a_new_state);
     tcase_add_test(tests, new_keys_follow_the_highest_imported_one);
-    tcase_add_loop_test(tests, a_key_may_follow_a_renamed_column_but_not_move_to_another, 0, 3);
     tcase_add_test(tests, given_keys_are_cleansed_like_the_source);
     tcase_add_test(tests, rules_that_cannot_run_twice_need_a_word);
     tcase_add_test(tests, a_column_lends_its_rules_to_its_own_table);

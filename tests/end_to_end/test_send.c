@@ -139,6 +139,8 @@ START_TEST(a_damaged_file_never_gets_its_name)
     make_gpg_key();
     shell_expect(0, "printf xx | dd of=out/G000001/CLAIM.002.gis.zst bs=1 seek=300 conv=notrunc");
     assert_contains(shell_expect(1, SEND " %s", forms[_i]).err, "CLAIM.002.gis.zst: the file is damaged");
+    assert_contains(shell_expect(1, "rm out/G000001/CLAIM.002.gis.zst; " SEND " %s", forms[_i]).err,
+                    "CLAIM.002.gis.zst: the file is missing");
     assert_undelivered(FAR);
 }
 END_TEST

@@ -226,6 +226,10 @@ START_TEST(a_job_follows_a_table_and_keeps_no_password)
     shell_expect(0, "psql --csv -c 'SELECT id, paid, rate::numeric(9,1), name, opened FROM odbc_claims ORDER BY id' |"
                     " cmp - out/G000001/CLAIM.001.csv");
 
+    assert_contains(
+        shell_expect(2, "sed 's/from: id/from: name/' job.yaml > slip.yaml && loadsmith check slip.yaml").err,
+        "numbered by `id`, which the source still has");
+
     sql("UPDATE odbc_claims SET rate = 0.1::float8 + 0.2::float8 WHERE id = 29000");
     assert_contains(shell_expect(1, "loadsmith run job.yaml --incremental").err,
                     "query:29000: CLAIM.rate: \"0.30000000000000004\"");

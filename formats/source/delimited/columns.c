@@ -140,7 +140,7 @@ bool columns_bind(struct arena *mem, struct columns *c, struct file_top *top, st
     bool ok = !t->names.count || has_wanted(c, top, &names, err);
     t->omissible = count_omissible(c->request, &names);
     arena_free(&scratch);
-    if (!ok)
+    if (!ok || !source_check_shunned_in(c->request, &t->names, err))
         return false;
     if (!c->needed) {
         take_schema(mem, c, t->names);

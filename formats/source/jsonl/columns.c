@@ -139,6 +139,13 @@ static bool check_wanted(const struct jsonl_columns *c, bool telling, struct err
     return true;
 }
 
+static bool has_member(const void *self, const char *name)
+{
+    const struct jsonl_columns *c = self;
+    int column = schema_index_find(&c->index, span_of(name));
+    return column >= 0 ? was_met(c, (size_t)column) : names_find(c->unread, name) >= 0;
+}
+
 static bool check_shape(const struct jsonl_columns *c, struct span text, struct error *err)
 {
     size_t at = 0;
@@ -176,7 +183,7 @@ bool jsonl_columns_settle(struct arena *mem, struct jsonl_columns *c, struct spa
         if (!text_is_utf8(span_of(c->schema.columns[i].name)))
             return error_data(err, ((struct place){ c->file, 0 }), "set the file's `encoding` under its source",
                               "the name `%s` is not valid UTF-8", c->schema.columns[i].name);
-    return check_wanted(c, false, err);
+    return check_wanted(c, false, err) && source_check_shunned(c->request, has_member, c, err);
 }
 
 void jsonl_columns_count(struct jsonl_columns *c, const struct json_parser *p)

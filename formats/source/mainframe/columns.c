@@ -206,6 +206,13 @@ static bool find(const struct chooser *c, const struct wanted_column *wanted, bo
             source_lacks_column(wanted, &c->all, c->map->tree.root->at.file, c->err));
 }
 
+static bool has_field(const void *chooser, const char *name)
+{
+    struct chosen one;
+    return !find(chooser, &(struct wanted_column){ .name = name, .optional = true }, false, &one) ||
+           one.field != SIZE_MAX;
+}
+
 static int in_source_order(const void *a, const void *b)
 {
     const struct chosen *x = a, *y = b;
@@ -286,7 +293,7 @@ bool record_columns_choose(struct arena *mem, struct record_map *map, const stru
     if (!place_control(&c, CONTROL_HEADER, out) || !place_control(&c, CONTROL_TRAILER, out))
         return false;
     list_default_columns(&c);
-    bool ok = choose(&c, request) && make_columns(&c, out, schema);
+    bool ok = choose(&c, request) && source_check_shunned(request, has_field, &c, err) && make_columns(&c, out, schema);
     free(c.chosen.items);
     return ok;
 }

@@ -16,10 +16,8 @@ struct cargo_reader {
 
 static bool damaged(const struct cargo_reader *r, struct error *err)
 {
-    return error_data(
-        err, ((struct place){ r->cargo->path, 0 }),
-        "restore it from a backup, or take the generation back with `loadsmith discard JOB` and run again",
-        "the file is damaged: it is not what the manifest describes");
+    return error_data(err, ((struct place){ r->cargo->path, 0 }), RESTORE_REMEDY,
+                      "the file is damaged: it is not what the manifest describes");
 }
 
 /* The unpacker's own remedy speaks of a copy. */

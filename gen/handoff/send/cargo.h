@@ -3,6 +3,9 @@
 
 #include "gen/state/manifest.h"
 
+#define RESTORE_REMEDY                                                                                                 \
+    "restore it from a backup, or take the generation back with `loadsmith discard JOB` and run again"
+
 struct cargo {
     const char *name;             /* at the far end, before any encryption */
     const char *path;             /* here; NULL if `text` is all of it */

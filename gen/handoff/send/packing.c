@@ -4,6 +4,7 @@
 #include "gen/handoff/send/encrypt.h"
 #include "gen/state/digest.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 struct packing {
@@ -49,7 +50,8 @@ static bool describe(struct packing *p, const char *name, const char *sha256, st
     struct stat facts;
     const char *path = path_join(p->mem, p->folder, name);
     if (stat(path, &facts) != 0)
-        return error_errno(err, "find", path);
+        return errno == ENOENT ? error_data(err, ((struct place){ path, 0 }), RESTORE_REMEDY, "the file is missing")
+                               : error_errno(err, "find", path);
     *out = (struct cargo){ name, path, sha256, .compression = COMPRESSION_NONE, .size = (uint64_t)facts.st_size };
     return true;
 }

@@ -30,7 +30,7 @@ entities:
              totals: skip, allow_empty: true, changes: false, operation: code, delete: [D], unrouted: ignore,
              control: {header: {marker: H, date: 2, format: YYYYMMDD, pivot: 1950},
                        trailer: {marker: T, count: 2, total: 3}, total_of: paid, total_scale: 2, count_all: false}}
-    key: {from: id, key_table: id, type: integer, start: 100, clean: trim, check: {required: true}}
+    key: {from: id, was: old_id, key_table: id, type: integer, start: 100, clean: trim, check: {required: true}}
     total: PAID
     nest: false
     partitions: 1
