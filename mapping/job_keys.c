@@ -59,9 +59,11 @@ static void borrow_rules(struct key_step *step, const struct key_step *owner)
 static bool parse_former_columns(struct job_parser *p, struct key_step *step)
 {
     const struct node *was = node_get(step->node, "was");
-    const char **names = NULL;
-    unsigned count = step->table->parts;
-    if (was && !parse_names(p, was, &names, &count))
+    const char **names;
+    unsigned count;
+    if (!was)
+        return true;
+    if (!parse_names(p, was, &names, &count))
         return false;
     step->was = names;
     return count == step->table->parts ||
