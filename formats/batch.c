@@ -94,3 +94,9 @@ bool batch_reject_error(const struct batch *b, const struct reject *r, const cha
     buffer_free(&cause);
     return false;
 }
+
+bool batch_check_no_rejects(struct batch *b, struct error *err)
+{
+    batch_sort_rejects(b);
+    return !b->rejects.count || batch_reject_error(b, b->rejects.items, NULL, err);
+}

@@ -119,6 +119,8 @@ void batch_reject(struct batch *b, uint32_t row, const char *column, struct span
                   const char *detail, ...) PRINTF_LIKE(6, 7);
 /* Sorts the rejects by row, keeping each row's in the order found. */
 void batch_sort_rejects(struct batch *b);
+/* Fails with the first reject, if there is one. */
+bool batch_check_no_rejects(struct batch *b, struct error *err);
 /* Says what is wrong, as an error of the data: `file:line: OWNER.COLUMN: "12,5" is not a number`. `owner` may be
  * NULL. Returns false. */
 bool batch_reject_error(const struct batch *b, const struct reject *r, const char *owner, struct error *err);

@@ -1,51 +1,43 @@
 /* Fills a mapper's tables. Batches are split and mapped on every thread, and entered in source order. */
+#include "formats/source/sweep.h"
 #include "mapping/legacy.h"
 #include "mapping/mapper.h"
 #include "mapping/pass.h"
 
 #include <inttypes.h>
 
-enum { BATCH_BYTES = 512 << 10, BATCHES_A_THREAD = 2 };
-
 struct load_part {
-    struct batch batch;
+    struct batch *batch;
     struct mapped mapped;
     struct cell *keys;
     uint32_t *hashes;
-    struct error err;
-    bool ok;
 };
 
 struct load {
     struct table_feed *feed;
-    struct load_part *parts;
-    size_t most_parts;
-    unsigned threads;
     LIST(struct place) places; /* of a reference's rows */
 };
 
-static bool map_part(const struct table_feed *feed, struct load_part *part)
+static void *map_part(const void *self, struct batch *b, struct error *err)
 {
-    struct batch *b = &part->batch;
-    if (!source_split(feed->source, b, &part->err))
-        return false;
-    if (!b->rows)
-        return true;
+    const struct table_feed *feed = ((const struct load *)self)->feed;
+    struct load_part *part = ARENA_NEW(&b->mem, struct load_part, 1);
     uint8_t *taken = arena_take(&b->mem, b->rows, 1);
     mapping_select(feed->mapping, b, taken);
     for (uint32_t row = 0; row < b->rows; row++)
         b->flags[row] |= taken[row] ? 0 : ROW_FILTERED;
     mapping_apply(feed->mapping, b, &part->mapped);
+    part->batch = b;
     part->keys = part->mapped.rows.legacy[0];
     part->hashes = table_hashes(b, part->keys);
-    return pass_ok(part->mapped.pass, &part->err);
+    return pass_ok(part->mapped.pass, err) ? part : NULL;
 }
 
 static void add_values(struct lookup_table *t, const struct load_part *part, uint32_t row)
 {
     for (size_t i = 0; i < t->schema.count; i++) {
         struct cell c = part->mapped.rows.values[i][row];
-        table_add_value(t, cell_is_null(c) ? (struct span){ 0 } : batch_span(&part->batch, c));
+        table_add_value(t, cell_is_null(c) ? (struct span){ 0 } : batch_span(part->batch, c));
     }
 }
 
@@ -70,7 +62,7 @@ static bool enter_period(struct load *load, const struct load_part *part, uint32
                          struct error *err)
 {
     struct table_feed *feed = load->feed;
-    const struct batch *b = &part->batch;
+    const struct batch *b = part->batch;
     struct cell *const *values = part->mapped.rows.values;
     struct cell first = values[feed->first_day][row],
                 last = feed->last_day < 0 ? NULL_CELL : values[feed->last_day][row];
@@ -93,10 +85,12 @@ static bool refuse_row(const struct table_feed *feed, struct batch *b, struct er
     return false;
 }
 
-static bool enter_references(struct load *load, struct load_part *part, struct error *err)
+static bool enter_references(void *self, unsigned turn, struct batch *b, void *notes, struct error *err)
 {
+    (void)turn;
+    struct load *load = self;
+    const struct load_part *part = notes;
     struct lookup_table *t = &load->feed->table;
-    struct batch *b = &part->batch;
     if (b->rejects.count)
         return refuse_row(load->feed, b, err);
     for (uint32_t row = 0; row < b->rows; row++) {
@@ -114,37 +108,10 @@ static bool enter_references(struct load *load, struct load_part *part, struct e
     return true;
 }
 
-static enum pull load_round(struct load *load, struct error *err)
+static bool load_table(struct load *load, unsigned threads, struct error *err)
 {
     struct table_feed *feed = load->feed;
-    enum pull pull = PULL_ROWS;
-    size_t count = 0;
-    while (count < load->most_parts &&
-           (pull = source_cut(feed->source, BATCH_BYTES, &load->parts[count].batch, err)) == PULL_ROWS)
-        count++;
-#pragma omp parallel for schedule(dynamic, 1) num_threads(load->threads) if (count > 1)
-    for (size_t i = 0; i < count; i++)
-        load->parts[i].ok = map_part(feed, &load->parts[i]);
-    for (struct load_part *part = load->parts; part < load->parts + count; part++) {
-        if (!part->ok) {
-            *err = part->err;
-            return PULL_FAILED;
-        }
-        source_count(feed->source, &part->batch);
-        if (!enter_references(load, part, err))
-            return PULL_FAILED;
-    }
-    return pull;
-}
-
-static bool load_table(struct load *load, struct error *err)
-{
-    struct table_feed *feed = load->feed;
-    enum pull pull;
-    do
-        pull = load_round(load, err);
-    while (pull == PULL_ROWS);
-    if (pull == PULL_FAILED || !source_finish(feed->source, err))
+    if (!source_sweep(feed->source, &(struct sweep){ load, threads, map_part, 1, enter_references }, err))
         return false;
     const struct period *overlap = feed->table.dated ? table_order_periods(&feed->table, feed->last_day < 0) : NULL;
     return !overlap || clash(load, overlap[-1], overlap[0], err);
@@ -152,20 +119,13 @@ static bool load_table(struct load *load, struct error *err)
 
 bool mapper_load(struct mapper *mapper, unsigned threads, struct error *err)
 {
-    struct load load = { .threads = MAX(threads, 1) };
-    load.most_parts = (size_t)load.threads * BATCHES_A_THREAD;
-    load.parts = memory_zeroed(load.most_parts, sizeof *load.parts);
     bool ok = true;
     for (size_t i = 0; ok && i < mapper->feeds.count; i++) {
-        load.feed = mapper->feeds.items[i];
-        load.places.count = 0;
-        ok = !load.feed->source || load_table(&load, err);
+        struct load load = { .feed = mapper->feeds.items[i] };
+        ok = !load.feed->source || load_table(&load, threads, err);
         source_close(load.feed->source);
         load.feed->source = NULL;
+        free(load.places.items);
     }
-    for (size_t i = 0; i < load.most_parts; i++)
-        batch_free(&load.parts[i].batch);
-    free(load.parts);
-    free(load.places.items);
     return ok;
 }

@@ -202,9 +202,5 @@ enum pull source_next(struct source *s, struct batch *b, struct error *err)
     if (pull == PULL_FAILED || !source_split(s, b, err))
         return PULL_FAILED;
     source_count(s, b);
-    if (!b->rejects.count)
-        return PULL_ROWS;
-    batch_sort_rejects(b);
-    batch_reject_error(b, &b->rejects.items[0], NULL, err);
-    return PULL_FAILED;
+    return batch_check_no_rejects(b, err) ? PULL_ROWS : PULL_FAILED;
 }

@@ -1,7 +1,11 @@
+#include "base/machine.h"
+#include "formats/source/sweep.h"
 #include "gen/handoff/key_columns.h"
 #include "gen/handoff/key_exchange.h"
 
 #include <inttypes.h>
+
+enum { ROWS_AT_ONCE = 512 };
 
 static const char conflict_remedy[] = "keys never change, so mend the file; nothing was imported";
 
@@ -9,7 +13,7 @@ struct import {
     struct key_path path;
     struct key_reader reader;
     struct source *source;
-    struct batch batch;
+    struct arena *mem;
     struct import_counts *counts;
     struct import_level {
         struct keytab *table;
@@ -40,52 +44,79 @@ static bool open_file(struct import *im, struct arena *mem, const struct table_s
     return true;
 }
 
-static bool import_key(struct import *im, unsigned level, const struct key_lookup *found, uint32_t row,
-                       struct error *err)
+/* A batch's keys at one level. */
+struct given_keys {
+    struct key_lookup found;
+    uint64_t *numbers;
+};
+
+static bool read_numbers(const struct import *im, const struct batch *b, unsigned level, uint64_t *numbers,
+                         struct error *err)
 {
-    struct import_level *l = &im->levels[level];
-    const struct batch *b = &im->batch;
-    uint64_t number;
-    if (!key_cell_read(b, b->columns[l->column], row, key_column_names[level], &number, err))
-        return false;
-    if (!number)
-        return error_data(err, batch_place(b, row), "give each row its new key, from 1 up", "%s is empty or 0",
-                          key_column_names[level]);
+    for (uint32_t row = 0; row < b->rows; row++) {
+        if (!key_cell_read(b, b->columns[im->levels[level].column], row, key_column_names[level], &numbers[row], err))
+            return false;
+        if (!numbers[row])
+            return error_data(err, batch_place(b, row), "give each row its new key, from 1 up", "%s is empty or 0",
+                              key_column_names[level]);
+    }
+    return true;
+}
+
+static void *read_batch(const void *self, struct batch *b, struct error *err)
+{
+    const struct import *im = self;
+    struct cell *legacy[MOST_KEY_LEVELS];
+    if (!batch_check_no_rejects(b, err) || !key_reader_read(&im->reader, b, legacy, err))
+        return NULL;
+    struct given_keys *given = ARENA_NEW(&b->mem, struct given_keys, im->path.levels);
+    for (unsigned level = 0; level < im->path.levels; level++) {
+        struct key_text *texts = arena_take(&b->mem, b->rows, sizeof *texts);
+        for (uint32_t row = 0; row < b->rows; row++)
+            texts[row] = key_text_of(batch_span(b, legacy[level][row]));
+        given[level].found = (struct key_lookup){ .texts = texts,
+                                                  .scopes = level ? given[level - 1].found.ids : NULL,
+                                                  .ids = ARENA_NEW(&b->mem, uint32_t, b->rows),
+                                                  .numbers = ARENA_NEW(&b->mem, uint64_t, b->rows) };
+        given[level].numbers = arena_take(&b->mem, b->rows, sizeof(uint64_t));
+        if (!read_numbers(im, b, level, given[level].numbers, err))
+            return NULL;
+    }
+    return given;
+}
+
+static bool import_key(struct import_level *l, unsigned level, struct batch *b, const struct given_keys *given,
+                       uint32_t row, struct error *err)
+{
+    const struct key_lookup *found = &given->found;
+    uint64_t number = given->numbers[row];
     /* An earlier row of this batch may have brought it since. */
     if (found->ids[row] == NO_KEY && !keytab_resolve(l->table, found, row, row + 1, err))
         return false;
     if (found->ids[row] != NO_KEY)
         return found->numbers[row] == number ||
                error_data(err, batch_place(b, row), conflict_remedy, "\"%s\" already has %s %" PRIu64 ", not %" PRIu64,
-                          legacy_shown(&im->batch.mem, (struct span){ found->texts[row].data, found->texts[row].len }),
+                          legacy_shown(&b->mem, (struct span){ found->texts[row].data, found->texts[row].len }),
                           key_column_names[level], found->numbers[row], number);
     LIST_ADD(l->lines, batch_place(b, row).line);
     return keytab_adopt(l->table, found->scopes ? found->scopes[row] : 0, found->texts[row], number, &found->ids[row],
                         err);
 }
 
-static bool import_batch(struct import *im, struct error *err)
+/* A few rows at a time, so that what the look-up fetched is still in the cache when they are added. */
+static bool import_level(void *self, unsigned level, struct batch *b, void *notes, struct error *err)
 {
-    struct batch *b = &im->batch;
-    struct cell *legacy[MOST_KEY_LEVELS];
-    if (!key_reader_read(&im->reader, b, legacy, err))
-        return false;
-    const uint32_t *scopes = NULL;
-    for (unsigned level = 0; level < im->path.levels; level++) {
-        struct key_text *texts = ARENA_NEW(&b->mem, struct key_text, b->rows);
-        struct key_lookup found = {
-            texts, scopes, NULL, 0, ARENA_NEW(&b->mem, uint32_t, b->rows), ARENA_NEW(&b->mem, uint64_t, b->rows)
-        };
-        for (uint32_t row = 0; row < b->rows; row++)
-            texts[row] = key_text_of(batch_span(b, legacy[level][row]));
-        bool ok = keytab_resolve(im->levels[level].table, &found, 0, b->rows, err);
-        for (uint32_t row = 0; ok && row < b->rows; row++)
-            ok = import_key(im, level, &found, row, err);
-        if (!ok)
+    struct import *im = self;
+    const struct given_keys *given = (struct given_keys *)notes + level;
+    for (uint32_t row = 0; row < b->rows; row++) {
+        if (row % ROWS_AT_ONCE == 0 &&
+            !keytab_resolve(im->levels[level].table, &given->found, row, MIN(row + ROWS_AT_ONCE, b->rows), err))
             return false;
-        scopes = found.ids;
+        if (!import_key(&im->levels[level], level, b, given, row, err))
+            return false;
     }
-    im->counts->rows += b->rows;
+    if (!level)
+        im->counts->rows += b->rows;
     return true;
 }
 
@@ -102,8 +133,8 @@ static bool check_numbers_differ(struct import *im, unsigned level, const char *
     struct key owner = keytab_key(l->table, earlier), claimant = keytab_key(l->table, later);
     return error_data(err, ((struct place){ file, later < l->first_new ? 0 : l->lines.items[later - l->first_new] }),
                       conflict_remedy, "%s %" PRIu64 " already belongs to \"%s\", so \"%s\" cannot have it",
-                      key_column_names[level], owner.number, legacy_shown(&im->batch.mem, owner.legacy),
-                      legacy_shown(&im->batch.mem, claimant.legacy));
+                      key_column_names[level], owner.number, legacy_shown(im->mem, owner.legacy),
+                      legacy_shown(im->mem, claimant.legacy));
 }
 
 static bool import_file(struct import *im, struct ledger *ledger, struct error *err)
@@ -114,20 +145,17 @@ static bool import_file(struct import *im, struct ledger *ledger, struct error *
             return false;
         im->levels[level].first_new = keytab_count(im->levels[level].table);
     }
-    enum pull pulled;
-    while ((pulled = source_next(im->source, &im->batch, err)) == PULL_ROWS)
-        if (im->batch.rows && !import_batch(im, err))
-            return false;
-    for (unsigned level = 0; pulled == PULL_END && level < im->path.levels; level++)
-        if (!check_numbers_differ(im, level, source_facts(im->source)->name, err))
-            return false;
-    return pulled == PULL_END;
+    bool ok = source_sweep(im->source,
+                           &(struct sweep){ im, machine_threads(), read_batch, im->path.levels, import_level }, err);
+    for (unsigned level = 0; ok && level < im->path.levels; level++)
+        ok = check_numbers_differ(im, level, source_facts(im->source)->name, err);
+    return ok;
 }
 
 bool keys_import(struct state *s, const struct job *job, const struct table_spec *table, const char *path,
                  enum key_form form, struct import_counts *counts, struct error *err)
 {
-    struct import im = { .path = job_table_path(job, table), .counts = counts };
+    struct import im = { .path = job_table_path(job, table), .mem = &s->mem, .counts = counts };
     *counts = (struct import_counts){ 0 };
     bool ok = open_file(&im, &s->mem, table, path, err) &&
               key_reader_open(&im.reader, &s->mem, job, table, form, source_facts(im.source), err);
@@ -141,7 +169,6 @@ bool keys_import(struct state *s, const struct job *job, const struct table_spec
     ledger_close(ledger);
     key_reader_close(&im.reader);
     source_close(im.source);
-    batch_free(&im.batch);
     for (unsigned level = 0; level < MOST_KEY_LEVELS; level++)
         free(im.levels[level].lines.items);
     return ok;

@@ -66,18 +66,12 @@ bool key_reader_open(struct key_reader *r, struct arena *mem, const struct job *
     return r->cleansing != NULL;
 }
 
-static bool check_no_rejects(struct batch *b, struct error *err)
-{
-    batch_sort_rejects(b);
-    return !b->rejects.count || batch_reject_error(b, b->rejects.items, NULL, err);
-}
-
 static bool check_unchanged(const struct key_reader *r, struct batch *b, struct cell *const *cleansed,
                             struct error *err)
 {
     struct cell *given[MOST_KEY_LEVELS];
     legacy_read(&r->as_given, b, given);
-    if (!check_no_rejects(b, err))
+    if (!batch_check_no_rejects(b, err))
         return error_hint(err, FORM_REMEDY);
     for (uint32_t row = 0; row < b->rows; row++) {
         for (unsigned level = 0; level < r->as_given.levels; level++) {
@@ -98,7 +92,7 @@ bool key_reader_read(const struct key_reader *r, struct batch *b, struct cell *l
         mapping_keys(r->cleansing, b, legacy);
     else
         legacy_read(&r->as_given, b, legacy);
-    return r->doubtful ? check_unchanged(r, b, legacy, err) : check_no_rejects(b, err);
+    return r->doubtful ? check_unchanged(r, b, legacy, err) : batch_check_no_rejects(b, err);
 }
 
 void key_reader_close(struct key_reader *r)

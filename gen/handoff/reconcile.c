@@ -1,5 +1,7 @@
 #include "gen/handoff/reconcile.h"
 
+#include "base/machine.h"
+#include "formats/source/sweep.h"
 #include "gen/handoff/key_columns.h"
 #include "gen/state/generations.h"
 #include "mapping/fingerprint.h"
@@ -16,7 +18,14 @@ struct comparison {
     int key_sources[MOST_KEY_LEVELS];
     struct key_finder finder;
     struct baseline *baseline;
-    struct batch batch;
+};
+
+/* A batch of the export, by row. */
+struct exported {
+    struct difference *found;
+    uint32_t *ids;
+    struct mapped mapped;
+    const uint64_t *fingerprints;
 };
 
 static bool open_export(struct comparison *c, struct error *err)
@@ -127,9 +136,9 @@ static bool report(struct comparison *c, struct difference *d, enum drift drift,
     return c->result->found(c->result->self, d, err);
 }
 
-static bool find_rows(struct comparison *c, struct difference *found, uint32_t *ids, struct error *err)
+static bool find_rows(const struct comparison *c, const struct batch *b, struct difference *found, uint32_t *ids,
+                      struct error *err)
 {
-    const struct batch *b = &c->batch;
     const struct schema *export = &source_facts(c->source)->schema;
     for (uint32_t row = 0; row < b->rows; row++) {
         found[row].line = batch_place(b, row).line;
@@ -152,17 +161,30 @@ static void note_unreadable(struct reconciliation *r, struct batch *b)
     r->unreadable += b->rejects.count;
 }
 
-static bool compare_batch(struct comparison *c, struct error *err)
+static void *read_batch(const void *self, struct batch *b, struct error *err)
 {
-    struct batch *b = &c->batch;
-    struct difference *found = ARENA_NEW(&b->mem, struct difference, b->rows);
-    uint32_t *ids = ARENA_NEW(&b->mem, uint32_t, b->rows);
-    struct mapped mapped;
-    bool ok = find_rows(c, found, ids, err);
-    mapping_apply(c->mapping, b, &mapped);
+    const struct comparison *c = self;
+    struct exported *e = ARENA_NEW(&b->mem, struct exported, 1);
+    e->found = ARENA_NEW(&b->mem, struct difference, b->rows);
+    e->ids = ARENA_NEW(&b->mem, uint32_t, b->rows);
+    if (!batch_check_no_rejects(b, err) || !find_rows(c, b, e->found, e->ids, err))
+        return NULL;
+    mapping_apply(c->mapping, b, &e->mapped);
+    read_references(c, &e->mapped.rows);
+    e->fingerprints = fingerprints_of(c, &e->mapped.rows);
+    return e;
+}
+
+static bool compare_batch(void *self, unsigned turn, struct batch *b, void *notes, struct error *err)
+{
+    (void)turn;
+    struct comparison *c = self;
+    struct exported *e = notes;
+    struct difference *found = e->found;
+    const uint32_t *ids = e->ids;
+    const uint64_t *exact = e->fingerprints, *unpadded = NULL;
+    bool ok = true;
     note_unreadable(c->result, b);
-    read_references(c, &mapped.rows);
-    const uint64_t *exact = fingerprints_of(c, &mapped.rows), *unpadded = NULL;
     uint64_t *words = baseline_words(c->baseline);
     for (uint32_t row = 0; ok && row < b->rows; row++) {
         if (ids[row] == NO_KEY || words[ids[row]] & BASELINE_SEEN) {
@@ -175,7 +197,7 @@ static bool compare_batch(struct comparison *c, struct error *err)
         uint64_t word = words[ids[row]] == BASELINE_DOOMED ? 0 : words[ids[row]];
         words[ids[row]] |= BASELINE_SEEN;
         if (word && word != baseline_word(exact[row]) && !unpadded)
-            unpadded = fingerprints_unpadded(c, &mapped.rows);
+            unpadded = fingerprints_unpadded(c, &e->mapped.rows);
         if (word && !b->flags[row] && (word == baseline_word(exact[row]) || word == baseline_word(unpadded[row])))
             c->result->matched++;
         else
@@ -227,11 +249,9 @@ bool reconcile(struct state *s, struct reconciliation *r, struct error *err)
     struct comparison c = { .result = r, .mem = &s->mem };
     struct ledger *ledger = ledger_open(s, true, err);
     bool ok = ledger && open_baseline(&c, s, ledger, err) && open_export(&c, err) && compile_export(&c, err);
-    for (enum pull pulled; ok && (pulled = source_next(c.source, &c.batch, err)) != PULL_END;)
-        ok = pulled == PULL_ROWS && (!c.batch.rows || compare_batch(&c, err));
-    ok = ok && report_missing(&c, err);
+    ok = ok && source_sweep(c.source, &(struct sweep){ &c, machine_threads(), read_batch, 1, compare_batch }, err) &&
+         report_missing(&c, err);
     source_close(c.source);
-    batch_free(&c.batch);
     key_finder_close(&c.finder);
     ledger_close(ledger);
     return ok;

@@ -1,7 +1,7 @@
 #include "gen/run/pipeline.h"
 
 #include "base/machine.h"
-#include "gen/run/rota.h"
+#include "base/rota.h"
 
 /* The keys and write stages are several steps each, so that less of the work is serial. */
 enum step {

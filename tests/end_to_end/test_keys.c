@@ -71,6 +71,21 @@ START_TEST(a_conflict_imports_nothing)
 }
 END_TEST
 
+/* Long enough for its levels to be imported beside each other. */
+START_TEST(a_long_file_imports_whole_or_not_at_all)
+{
+    write_job();
+    shell_expect(0, "awk 'BEGIN { printf \"%%s\", \"branch,account,image,key1,key2\\n\"; for (i = 0; i < 150000; i++) "
+                    "{ a = i * 7919 %% 50000 + 1; "
+                    "n = int(i / 50000) + 1; printf \"N,A%%d,%%d,%%d,%%d\\n\", a, n, 2 * a, 9 - n } }' > keys.csv");
+    shell_expect(0, "sed '140000s/,[0-9]*,6$/,1,6/' keys.csv > bad.csv");
+    assert_contains(shell_expect(1, "loadsmith keys import job.yaml image bad.csv").err, "bad.csv:140000: ");
+    shell_expect(1, "loadsmith keys get job.yaml account N A1");
+    shell_expect(
+        0, "loadsmith keys import job.yaml image keys.csv && loadsmith keys export job.yaml image | cmp - keys.csv");
+}
+END_TEST
+
 static void write_job_keyed(const char *key, const char *rows)
 {
     write_text("job.yaml",
@@ -149,6 +164,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, keys_are_found_in_both_directions);
     tcase_add_test(tests, an_export_imports_into_a_new_state);
     tcase_add_test(tests, new_keys_follow_the_highest_imported_one);
+    tcase_add_test(tests, a_long_file_imports_whole_or_not_at_all);
     tcase_add_test(tests, given_keys_are_cleansed_like_the_source);
     tcase_add_test(tests, rules_that_cannot_run_twice_need_a_word);
     tcase_add_test(tests, a_column_lends_its_rules_to_its_own_table);

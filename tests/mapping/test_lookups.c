@@ -65,7 +65,7 @@ END_TEST
 
 START_TEST(a_table_too_large_for_the_cache_finds_the_same)
 {
-    enum { ROWS = 20000 };
+    enum { ROWS = 100000 };
     struct rng rng = { 1 };
     struct buffer table = { 0 }, rows = { 0 }, wanted = { 0 };
     buffer_add_text(&table, "k,v\n");

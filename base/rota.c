@@ -1,4 +1,4 @@
-#include "gen/run/rota.h"
+#include "base/rota.h"
 
 #include <omp.h>
 #include <pthread.h>
