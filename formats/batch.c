@@ -1,5 +1,7 @@
 #include "formats/batch.h"
 
+#include "formats/value/utf8.h"
+
 enum { LONGEST_QUOTED = 60 };
 
 void batch_reset(struct batch *b)
@@ -67,7 +69,7 @@ void batch_sort_rejects(struct batch *b)
 static void add_quoted(struct buffer *out, struct span value)
 {
     size_t shown = MIN(value.len, LONGEST_QUOTED);
-    while (shown && shown < value.len && (value.data[shown] & 0xc0) == 0x80)
+    while (shown && shown < value.len && utf8_continues(value.data[shown]))
         shown--;
     buffer_add_byte(out, '"');
     for (size_t i = 0; i < shown; i++) {

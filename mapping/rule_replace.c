@@ -1,5 +1,6 @@
 /* Replaces every match of a pattern. In the replacement, only $0 to $9 and $$ mean anything. */
 #include "formats/value/cells.h"
+#include "formats/value/utf8.h"
 #include "formats/value/words.h"
 #include "mapping/rule.h"
 
@@ -96,7 +97,7 @@ static enum found replace_all(const struct replacement *r, struct search *search
         result = FOUND_MATCH;
         copied = MAX(copied, bounds[1]);
         from = MAX(from, copied) + (empty || copied == c.len);
-        while (from < c.len && (b->text.data[c.at + from] & 0xc0) == 0x80)
+        while (from < c.len && utf8_continues(b->text.data[c.at + from]))
             from++;
     }
     if (result == FOUND_MATCH)

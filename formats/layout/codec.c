@@ -1,6 +1,7 @@
 #include "formats/layout/codec.h"
 
 #include "formats/value/text.h"
+#include "formats/value/utf8.h"
 
 enum { SPELLING_ROOM = 2 * NUMBER_ROOM + BUFFER_SLACK };
 
@@ -213,11 +214,11 @@ size_t codec_piece(const struct codec *c, struct span rest)
     size_t len = 0;
     if (c->encoding->characters) {
         for (unsigned taken = 0; len < rest.len; len++)
-            if ((rest.data[len] & 0xc0) != 0x80 && taken++ == c->width)
+            if (!utf8_continues(rest.data[len]) && taken++ == c->width)
                 break;
     } else {
         len = MIN(rest.len, c->width);
-        while (!c->encoding->page && len && len < rest.len && (rest.data[len] & 0xc0) == 0x80)
+        while (!c->encoding->page && len && len < rest.len && utf8_continues(rest.data[len]))
             len--;
     }
     if (len == rest.len)

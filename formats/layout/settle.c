@@ -1,6 +1,7 @@
 #include "formats/layout/settle.h"
 
 #include "formats/value/date.h"
+#include "formats/value/utf8.h"
 
 struct settler {
     struct arena *mem;
@@ -64,7 +65,7 @@ static bool find_stop(struct settler *s, const struct line *line, struct item *i
     } else if (next->kind == ITEM_KNOWN) {
         c->stop = next->bytes;
         for (size_t len = 1; next->codec && len < c->stop.len; len++)
-            if (c->encoding->page || (c->stop.data[len] & 0xc0) != 0x80)
+            if (c->encoding->page || !utf8_continues(c->stop.data[len]))
                 c->stop.len = len;
         settle_add_stop(s->mem, c, (struct literal){ c->stop, true });
         if (!type_is_number(c->type) || (unsigned char)(c->stop.data[0] - c->encoding->zero) > 9)

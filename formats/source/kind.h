@@ -15,6 +15,7 @@ struct source_kind {
     bool (*finish)(void *self, uint64_t rows, struct error *err); /* may be NULL */
     uint64_t (*position)(const void *self);
     void (*close)(void *self);
+    bool assumes_wanted; /* its schema has each wanted column, whether or not the source does */
 };
 
 extern const struct source_kind delimited_source, record_source, odbc_source;
@@ -27,10 +28,11 @@ bool source_allows_empty(const struct node *spec);
 struct schema_index source_index_wanted(struct arena *mem, const struct source_request *request);
 /* NULL if it has all the wanted columns that are not optional. */
 const struct wanted_column *source_first_lacking(const struct source_request *request, const struct schema_index *has);
-/* Fails with the refusal of a shunned column that `has` says the source has. */
+/* Fails with the refusal of a shunned column that `has` says the source has. source_open looks in the schema; a kind
+ * calls this for the columns that its schema does not show. */
 bool source_check_shunned(const struct source_request *request, bool (*has)(const void *self, const char *name),
                           const void *self, struct error *err);
-/* The same for the names of a header or query. */
+/* The same for the names of a header. */
 bool source_check_shunned_in(const struct source_request *request, const struct schema *names, struct error *err);
 /* Says that `file`, whose columns are `schema`, lacks a column, and names the nearest. Returns false. */
 bool source_lacks_column(const struct wanted_column *wanted, const struct schema *schema, const char *file,

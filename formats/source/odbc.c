@@ -33,8 +33,7 @@ static void *open_query(const struct source_request *request, struct source_fact
     q->result.trim = true;
     if (!node_flag(node_get(request->spec, "trim"), &q->result.trim, err) ||
         !odbc_session_open(&q->session, request->spec, err) ||
-        !odbc_describe(&q->session, query, request, &q->result, err) ||
-        !source_check_shunned_in(request, &q->result.schema, err)) {
+        !odbc_describe(&q->session, query, request, &q->result, err)) {
         close_query(q);
         return NULL;
     }

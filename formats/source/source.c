@@ -135,7 +135,8 @@ struct source *source_open(const struct source_request *request, struct error *e
     s->allow_empty = source_allows_empty(request->spec);
     s->facts.notation = PLAIN_NOTATION;
     s->self = s->kind->open(request, &s->facts, err);
-    if (s->self && has_wanted(s, request, err))
+    if (s->self && has_wanted(s, request, err) &&
+        (s->kind->assumes_wanted || source_check_shunned_in(request, &s->facts.schema, err)))
         return s;
     source_close(s);
     return NULL;

@@ -89,11 +89,6 @@ static bool check_total(const char *path, const struct manifest_entity *e, const
                       e->total_column, total, file->total ? file->total : "nothing");
 }
 
-static void add_to_digest(void *self, struct span stored)
-{
-    digest_add(self, stored);
-}
-
 static bool check_counts(const char *path, const struct manifest_entity *e, const struct manifest_file *file,
                          const struct read_result *found, struct error *err)
 {
@@ -120,7 +115,7 @@ bool delivered_read(const struct delivered *d, const struct household *h, const 
     struct arena mem = { 0 };
     struct digest *digest = digest_start();
     request.source = unpacker_open(
-        &(struct unpack_request){ compression, path, file->member, file->bytes, due ? add_to_digest : NULL, digest },
+        &(struct unpack_request){ compression, path, file->member, file->bytes, due ? digest_take : NULL, digest },
         err);
     request.id = file->id;
     request.name = path;

@@ -30,6 +30,11 @@ void digest_add(struct digest *d, struct span bytes)
     SHA256_Update(&d->context, bytes.data, bytes.len);
 }
 
+void digest_take(void *digest, struct span bytes)
+{
+    digest_add(digest, bytes);
+}
+
 const char *digest_finish(struct digest *d, struct arena *mem)
 {
     unsigned char bytes[SHA256_DIGEST_LENGTH];

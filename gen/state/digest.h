@@ -7,6 +7,7 @@ struct digest;
 
 struct digest *digest_start(void);
 void digest_add(struct digest *d, struct span bytes);
+void digest_take(void *digest, struct span bytes);              /* the same, as a callback */
 const char *digest_finish(struct digest *d, struct arena *mem); /* then only free it */
 void digest_free(struct digest *d);                             /* accepts NULL */
 

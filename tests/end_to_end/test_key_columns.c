@@ -100,6 +100,17 @@ START_TEST(a_rename_keeps_the_keys)
 }
 END_TEST
 
+START_TEST(a_member_that_is_only_asked_for_is_not_there)
+{
+    write_text("t.jsonl", "{\"id\": 1, \"v\": 8}\n");
+    write_job("t.jsonl", "id", "");
+    run_job("");
+    write_text("t.jsonl", "{\"no\": 1, \"v\": 8}\n");
+    write_job("{path: t.jsonl, optional: id}", "no, where: {id: null}", "");
+    ck_assert_uint_eq(run_job("--incremental")->entities->unchanged, 1);
+}
+END_TEST
+
 START_TEST(was_serves_once)
 {
     static const char sharer[] = "- {name: U, source: t.csv, key: id, columns: [v]}\n";
@@ -121,5 +132,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_later_file_of_a_set_shows_it);
     tcase_add_test(tests, so_does_a_parent_that_only_lends_columns);
     tcase_add_loop_test(tests, a_rename_keeps_the_keys, 0, COUNT_OF(changes));
+    tcase_add_test(tests, a_member_that_is_only_asked_for_is_not_there);
     tcase_add_test(tests, was_serves_once);
 }

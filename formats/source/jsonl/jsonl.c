@@ -189,4 +189,5 @@ const struct source_kind jsonl_source = {
     .finish = jsonl_finish,
     .position = jsonl_position,
     .close = jsonl_close,
+    .assumes_wanted = true,
 };

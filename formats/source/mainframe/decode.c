@@ -1,5 +1,6 @@
 #include "formats/source/mainframe/decode.h"
 
+#include "formats/value/utf8.h"
 #include "formats/value/words.h"
 
 /* Columns are read a few records at a time, so that the records stay in the nearest cache. */
@@ -39,11 +40,6 @@ struct decoder {
     bool vector;
 };
 
-static bool is_continuation(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 static size_t ascii_prefix(struct span s)
 {
     size_t i = 0;
@@ -64,7 +60,7 @@ static struct cell readable_copy(struct decoder *d, struct cell raw, bool by_cha
         memcpy(copy, bytes, len = raw.len);
     for (size_t i = 0; by_character && i < raw.len; i++) {
         copy[len] = bytes[i];
-        len += !i || !is_continuation(bytes[i]) || bytes[i - 1] >= 0;
+        len += !i || !utf8_continues(bytes[i]) || bytes[i - 1] >= 0;
     }
     size = d->options->pad_short ? MAX(len, d->route->reach) : len;
     memset(copy + len, record_space(d->options), size - len);
@@ -191,7 +187,7 @@ static struct cell characters_in(const struct decoder *d, uint32_t row, uint32_t
     const char *bytes = d->b->text.data + raw.at;
     uint32_t start = raw.len, end = 0;
     for (uint32_t character = 0; end < raw.len; end++) {
-        if (end && is_continuation(bytes[end]) && bytes[end - 1] < 0)
+        if (end && utf8_continues(bytes[end]) && bytes[end - 1] < 0)
             continue;
         if (character == first)
             start = end;

@@ -26,11 +26,6 @@ static bool explain_failure(const struct cargo_reader *r, struct error *err)
     return err->blame == BLAME_DATA && damaged(r, err);
 }
 
-static void add_to_digest(void *self, struct span stored)
-{
-    digest_add(self, stored);
-}
-
 struct cargo_reader *cargo_open(const struct cargo *c, struct error *err)
 {
     struct cargo_reader *r = memory_zeroed(1, sizeof *r);
@@ -43,7 +38,7 @@ struct cargo_reader *cargo_open(const struct cargo *c, struct error *err)
     }
     r->expanded = c->compression == COMPRESSION_NONE ? NULL : digest_start();
     r->unpacker = unpacker_open(
-        &(struct unpack_request){ c->compression, c->path, c->name, c->size, add_to_digest, r->stored }, err);
+        &(struct unpack_request){ c->compression, c->path, c->name, c->size, digest_take, r->stored }, err);
     if (r->unpacker)
         return r;
     explain_failure(r, err);

@@ -88,11 +88,6 @@ static bool upload(struct trip *t, uint64_t offset, struct error *err)
     return t->digest != NULL;
 }
 
-static void add_to_digest(void *self, struct span bytes)
-{
-    digest_add(self, bytes);
-}
-
 /* Asks the far end afresh, whatever the transfer said of itself. */
 static bool compare(struct trip *t, const char *name, bool *same, struct error *err)
 {
@@ -103,7 +98,7 @@ static bool compare(struct trip *t, const char *name, bool *same, struct error *
     if (size != SIZE_UNKNOWN)
         return true;
     struct digest *there = digest_start();
-    bool ok = t->far->ops->read(t->far, name, (struct far_sink){ add_to_digest, there }, err);
+    bool ok = t->far->ops->read(t->far, name, (struct far_sink){ digest_take, there }, err);
     *same = strcmp(digest_finish(there, &t->mem), t->digest) == 0;
     digest_free(there);
     return ok;
